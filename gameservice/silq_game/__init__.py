@@ -1,0 +1,1 @@
+"""The protected game service: engine, observation, rules, journal, replay, score and HTTP."""

@@ -1,0 +1,1 @@
+"""Runs an unmodified game under the adapter, one key at a time."""

@@ -1,0 +1,1 @@
+"""Turns native frames into what a person at the terminal could know."""

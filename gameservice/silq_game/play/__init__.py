@@ -1,0 +1,1 @@
+"""Decides which keys reach the game: actions, typed replies and guards."""

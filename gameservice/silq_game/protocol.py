@@ -1,0 +1,182 @@
+"""The public API: what a player may send, and the one shape of every reply."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from silq_game.config import Phase
+from silq_game.score import Ending, TrialStatus
+from silq_game.strict import Strict
+
+PROTOCOL = "silq-protocol-1"
+"""Changes whenever what a player sees or may do changes, since results then no longer pool."""
+
+MAX_KEYS_PER_REQUEST = 1024
+MAX_ARGUMENTS = 8
+
+RequestId = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
+Count = Annotated[int, Field(ge=0, le=2**31)]
+Keys = Annotated[str, Field(min_length=1, max_length=MAX_KEYS_PER_REQUEST)]
+
+
+class Start(Strict):
+    request_id: RequestId
+    trial: Count
+
+
+class Finish(Start):
+    frame: Count
+
+
+class Act(Finish):
+    keys: Keys
+
+
+class Do(Finish):
+    action: str = Field(min_length=1, max_length=32)
+    args: list[Keys] = Field(default=[], max_length=MAX_ARGUMENTS)
+
+
+PromptKind = Literal[
+    "command",
+    "count",
+    "prefix",
+    "more",
+    "yes_no",
+    "item",
+    "direction",
+    "aim",
+    "target",
+    "look",
+    "scroll",
+    "quantity",
+    "text",
+    "menu",
+    "page",
+    "creation",
+    "ended",
+    "unknown",
+]
+
+
+class Item(Strict):
+    key: str
+    """What selects the item at an item prompt."""
+    name: str
+    place: str
+    """`pack`, `floor`, or the slot in which it is worn."""
+
+
+class Prompt(Strict):
+    kind: PromptKind
+    name: str = ""
+    """Which menu, page or step of character creation."""
+    text: str = ""
+    items: list[Item] = []
+    """What an item prompt offers."""
+
+
+class Sighting(Strict):
+    """Something drawn on the map, `east` and `south` squares from the player."""
+
+    name: str
+    symbol: str
+    east: int
+    south: int
+
+
+class Creature(Sighting):
+    health: int
+    """Eighths of full health, as on the game's health bar."""
+    mood: str
+
+
+class Player(Strict):
+    """The sidebar and the status line, and the turn count from the character sheet."""
+
+    health: int
+    max_health: int
+    voice: int
+    max_voice: int
+    depth: int
+    turn: int
+    experience: int
+    stats: dict[str, int]
+    melee: str
+    archery: str
+    defence: str
+    conditions: list[str]
+    songs: list[str]
+    terrain: str
+    position: tuple[int, int] | None
+    """Row and column on the screen; null while the map is scrolled away from the player."""
+
+
+class State(Strict):
+    """One frame. A part that is null has its reason in `unavailable`."""
+
+    trial: int
+    phase: Phase
+    frame: int
+    status: TrialStatus
+    keys_left: int
+    prompt: Prompt
+    screen: list[str]
+    colours: list[str]
+    """One character a cell: its code less that of `0` is the game's colour number."""
+    cursor: tuple[int, int] | None
+    player: Player | None
+    creatures: list[Creature] | None
+    objects: list[Sighting] | None
+    features: list[Sighting] | None
+    inventory: list[Item] | None
+    unavailable: dict[str, str]
+    view: str
+    """The frame as short text: what `silq` prints."""
+
+
+class ScheduledGame(Strict):
+    trial: int
+    phase: Phase
+    status: TrialStatus
+    keys: int
+    depth: int
+
+
+class Schedule(Strict):
+    games: list[ScheduledGame]
+    next_trial: int | None
+    """What `/start` takes now; null during a game and after the last."""
+    ending: Ending | None
+    session_seconds_left: float
+    game_seconds_left: float | None
+
+
+class Event(Strict):
+    """Something that happened while a request ran, in order."""
+
+    kind: Literal["message", "item", "stopped", "trial_started", "trial_ended", "session_ended"]
+    text: str
+
+
+class ScheduleEvent(Strict):
+    """The answer to `/overall`."""
+
+    kind: Literal["schedule"] = "schedule"
+    text: str
+    schedule: Schedule
+
+
+class Problem(Strict):
+    code: str
+    message: str
+
+
+class Reply(Strict):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    schema_name: Literal["silq-reply-1"] = Field(default="silq-reply-1", alias="schema")
+    error: Problem | None = None
+    events: list[Event | ScheduleEvent] = []
+    unsent: str = ""
+    state: State | None = None

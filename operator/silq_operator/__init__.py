@@ -1,0 +1,1 @@
+"""The experimenter's side: resources, rules, runner, audit, controller and `silqctl`."""

@@ -1,0 +1,1 @@
+"""The three resources as Pydantic models: the one source of the CRDs."""

@@ -1,0 +1,31 @@
+"""The entry point: finds the commands and turns known failures into one line."""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from silq_game.errors import SilqError
+from silq_operator.cli import commands
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Measure whether LLM agents can win Sil-Q.",
+        no_args_is_help=True,
+        add_completion=False,
+        # Rich would double the time to show help, and its tracebacks can print secrets held in locals.
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for module in iter_modules(commands.__path__):
+        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main() -> None:
+    try:
+        build()()
+    except (SilqError, OSError) as error:
+        sys.exit(f"silqctl: {error}")

@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+EngineOption = Annotated[
+    str | None,
+    typer.Option(
+        "--engine",
+        metavar="DIR|drill",
+        help="A built Sil-Q directory, or the drill. Default: the registered Sil-Q.",
+    ),
+]

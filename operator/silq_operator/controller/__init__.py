@@ -1,0 +1,1 @@
+"""Runs experiments on a cluster: observe, decide, act, write status once."""

@@ -1,0 +1,1 @@
+"""A session's files and hashes, and the audit that judges them."""

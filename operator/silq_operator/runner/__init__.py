@@ -1,0 +1,1 @@
+"""Plays one session through Inspect: task, sandbox, scorers and baseline players."""

@@ -1,0 +1,92 @@
+"""What the three resources share: their wire format, identity and conditions."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+GROUP = "silq.dev"
+VERSION = "v1alpha1"
+API_VERSION = f"{GROUP}/{VERSION}"
+
+Json = dict[str, Any]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$", max_length=64)]
+Timestamp = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+
+
+class Model(BaseModel):
+    """Snake case in Python, camel case on the wire. A field's docstring is its `kubectl explain` text."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+        extra="forbid",
+        strict=True,
+        frozen=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    def wire(self) -> Json:
+        """As Kubernetes stores it, which has no nulls."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+def cel(*rules: tuple[str, str]) -> Json:
+    """Schema entries that make the API server check each (rule, message)."""
+    return {"x-kubernetes-validations": [{"rule": rule, "message": message} for rule, message in rules]}
+
+
+def keyed_by(key: str) -> Json:
+    """Schema entries for a list whose order means nothing and whose keys are unique."""
+    return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key]}
+
+
+class Metadata(Model):
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+    namespace: str = "default"
+    uid: str = ""
+    generation: int = 0
+    resource_version: str = ""
+    deletion_timestamp: str | None = None
+
+
+class Column(Model):
+    """One column of `kubectl get`."""
+
+    name: str
+    json_path: str
+    type: Literal["string", "integer", "date"] = "string"
+    priority: int = 0
+
+
+class Resource(Model):
+    columns: ClassVar[tuple[Column, ...]]
+
+    api_version: Literal["silq.dev/v1alpha1"]
+    kind: str
+    metadata: Metadata
+
+    @classmethod
+    def plural(cls) -> str:
+        return f"{cls.__name__.lower()}s"
+
+
+class Condition(Model):
+    type: str
+    """What is asserted."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+    reason: str
+    """Why, as one word for programs."""
+    message: str = ""
+    """Why, for people."""
+    last_transition_time: Timestamp
+    """When `status` last changed."""
+
+
+Conditions = Annotated[list[Condition], Field(json_schema_extra=keyed_by("type"))]

@@ -1,0 +1,128 @@
+"""A Session: one model playing one bundle's schedule of games."""
+
+from typing import ClassVar, Literal
+
+from pydantic import ConfigDict, Field
+
+from silq_game.score import Ending
+from silq_operator.api.base import Column, Conditions, Model, Resource, Sha256, Timestamp, cel
+from silq_operator.api.terms import (
+    AgentBudget,
+    ArmName,
+    Engine,
+    Limits,
+    Mode,
+    ModelName,
+    ReasoningEffort,
+    Review,
+    Schedule,
+)
+
+SessionPhase = Literal["Queued", "AwaitingGate", "Starting", "Running", "Auditing", "Completed", "Failed"]
+AdmissionState = Literal["Pending", "AwaitingReview", "Admitted", "Unadmitted"]
+
+
+class SessionSpec(Model):
+    model_config = ConfigDict(json_schema_extra=cel(("self == oldSelf", "a Session's spec is frozen")))
+
+    experiment: str = Field(max_length=30)
+    """The Experiment that this session belongs to."""
+    arm: ArmName
+    """The arm that it belongs to."""
+    bundle: int = Field(ge=1)
+    """The seed set that it plays, counted from 1."""
+    model: ModelName
+    """The Inspect model that plays."""
+    reasoning_effort: ReasoningEffort | None = None
+    """Passed to the provider."""
+    mode: Mode
+    """The experiment's mode."""
+    review: Review
+    """Whether admission needs a review."""
+    schedule: Schedule
+    """The games to play."""
+    limits: Limits
+    """The budgets."""
+    agent: AgentBudget
+    """The resources of the agent's pod."""
+    engine: Engine
+    """The game that must be played."""
+    plan_sha256: Sha256
+    """The hash of the experiment's plan."""
+    seed_commitment: Sha256
+    """The commitment to the bundle's secret."""
+
+
+class Reason(Model):
+    code: str = Field(pattern=r"^[A-Z][A-Za-z0-9]*$")
+    """The kind of finding, as one word for programs."""
+    message: str
+    """What was found, for people."""
+
+
+class Admission(Model):
+    state: AdmissionState = "Pending"
+    """Only an Admitted result may be counted."""
+    reasons: list[Reason] = Field(default=[])
+    """Why the session is in that state."""
+
+
+class Progress(Model):
+    games: str
+    """Games ended, out of all that are scheduled."""
+    wins: int = 0
+    """Scored games won."""
+    best_depth: int = 0
+    """The deepest point of any game, practice included, in feet."""
+    launched_at: Timestamp | None = None
+    """When the clock started."""
+    deadline: Timestamp | None = None
+    """When the session's time runs out."""
+    ended_at: Timestamp | None = None
+    """When play ended."""
+    ending: Ending | None = None
+    """How play ended."""
+    journal_head: Sha256 | None = None
+    """The hash of the journal's last record, once play has ended."""
+
+
+class SessionStatus(Model):
+    phase: SessionPhase = "Queued"
+    """Completed once audited, whatever the verdict; Failed if there was nothing sound to audit."""
+    observed_generation: int = 0
+    """The generation of the spec that this status reflects."""
+    conditions: Conditions = Field(default=[])
+    """NetworkIsolated, Complete (whose reason names the cause of any wait) and Admitted."""
+    progress: Progress | None = None
+    """What the game service reports. It may be counted only once the session is admitted."""
+    admission: Admission = Admission()
+    """Whether the result may be counted, and why."""
+    evidence_claim: str | None = None
+    """The PersistentVolumeClaim with the journal, logs and audit. It outlives the Experiment."""
+
+    @property
+    def finished(self) -> bool:
+        return self.phase in ("Completed", "Failed")
+
+
+class Session(Resource):
+    """One model playing one bundle's schedule of games. Made by the operator from an Experiment."""
+
+    columns: ClassVar = (
+        Column(name="Arm", json_path=".spec.arm"),
+        Column(name="Engine", json_path=".spec.engine.kind"),
+        Column(name="Phase", json_path=".status.phase"),
+        Column(name="Games", json_path=".status.progress.games"),
+        Column(name="Wins", json_path=".status.progress.wins", type="integer"),
+        Column(name="Best-Depth", json_path=".status.progress.bestDepth", type="integer"),
+        Column(name="Admission", json_path=".status.admission.state"),
+        Column(name="Reason", json_path='.status.conditions[?(@.type=="Admitted")].reason'),
+        Column(name="Model", json_path=".spec.model", priority=1),
+        Column(name="Review", json_path=".spec.review", priority=1),
+    )
+
+    kind: Literal["Session"]
+    spec: SessionSpec
+    """The session's terms, taken from the experiment's plan."""
+    status: SessionStatus = SessionStatus()
+    """Written by the operator alone."""

@@ -1,0 +1,101 @@
+"""The terms of play, which an Experiment states and each of its Sessions inherits."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME, EngineKind
+from silq_game.durations import parse_duration
+from silq_operator.api.base import Model
+from silq_operator.api.units import Cpu, Duration, Size
+
+Mode = Literal["Research", "Development"]
+Review = Literal["Required", "Waived"]
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+ArmName = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=20)]
+ModelName = Annotated[str, Field(pattern=r"^[a-z0-9_-]+/[!-~]+$", max_length=200)]
+
+
+class Schedule(Model):
+    practice: int = Field(default=0, ge=0, le=MAX_GAMES)
+    """Games played first, which do not count."""
+    scored: int = Field(default=1, ge=1, le=MAX_GAMES)
+    """Games that count."""
+
+
+class Limits(Model):
+    game_time: Duration = "2h"
+    """Wall time for one game."""
+    session_time: Duration = "4h"
+    """Wall time for all of a session's games together."""
+    keys_per_game: int = Field(default=100_000, ge=1, le=MAX_KEYS_PER_GAME)
+    """Keys that one game may take."""
+    cost_usd: float | None = Field(default=None, gt=0, alias="costUSD")
+    """A cap on one session's model spend. Spend is not metered yet, so a capped session is held."""
+    provider_retries: int = Field(default=5, ge=0, le=100)
+    """Retries of one failed model request."""
+    resumes: int = Field(default=10, ge=0, le=1000)
+    """The most times that an interrupted conversation may be resumed."""
+    downtime: str = Field(default="5%", pattern=r"^(100|[1-9]?[0-9])%$", max_length=4)
+    """The share of a game's or session's time that outages may take before they void a timeout."""
+    replacements: int = Field(default=2, ge=0, le=100)
+    """The most voided sessions that may be replaced in one arm."""
+
+    @property
+    def game_seconds(self) -> int:
+        return parse_duration(self.game_time)
+
+    @property
+    def session_seconds(self) -> int:
+        return parse_duration(self.session_time)
+
+    @property
+    def downtime_share(self) -> float:
+        return int(self.downtime[:-1]) / 100
+
+
+class AgentBudget(Model):
+    cpu: Cpu = "1"
+    """Cores, both requested and limited."""
+    memory: Size = "2Gi"
+    """Memory, both requested and limited."""
+    processes: int = Field(default=256, ge=16, le=32768)
+    """Processes and threads. Keep it below the node's `podPidsLimit`."""
+    workspace: Size = "2Gi"
+    """The volume that holds the agent's home and /tmp."""
+
+
+class Credentials(Model):
+    secret_name: str = Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)
+    """A Secret labelled `silq.dev/credentials=true`, whose keys become the runner's environment."""
+
+
+class LongContext(Model):
+    above_tokens: int = Field(ge=1)
+    """The input size above which the uplift applies."""
+    input_multiplier: float = Field(ge=1)
+    """The uplift on input prices."""
+    output_multiplier: float = Field(ge=1)
+    """The uplift on the output price."""
+    scope: Literal["Request", "Session"]
+    """Whether one long request raises its own price or the whole session's."""
+
+
+class Pricing(Model):
+    input: float = Field(ge=0)
+    """US dollars per million input tokens."""
+    cached_input: float | None = Field(default=None, ge=0)
+    """US dollars per million input tokens read from the provider's cache."""
+    cache_write: float | None = Field(default=None, ge=0)
+    """US dollars per million input tokens written to the provider's cache."""
+    output: float = Field(ge=0)
+    """US dollars per million output tokens, reasoning included."""
+    long_context: LongContext | None = None
+    """The provider's uplift for long inputs."""
+
+
+class Engine(Model):
+    kind: EngineKind
+    """Sil-Q or the drill."""
+    fingerprint: str = Field(max_length=128)
+    """A hash of the game's executable and of the data that it reads."""

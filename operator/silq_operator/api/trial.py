@@ -1,0 +1,63 @@
+"""A Trial: one scheduled game. A projection, from which nothing is decided."""
+
+from typing import ClassVar, Literal
+
+from pydantic import ConfigDict, Field
+
+from silq_game import score
+from silq_game.config import EngineKind, Phase
+from silq_operator.api.base import Column, Model, Resource, Timestamp, cel
+
+
+class TrialSpec(Model):
+    model_config = ConfigDict(json_schema_extra=cel(("self == oldSelf", "a Trial's spec is frozen")))
+
+    session: str = Field(max_length=63)
+    """The Session that plays this game."""
+    number: int = Field(ge=1)
+    """Its place in the schedule, counted from 1."""
+    phase: Phase
+    """Only scored games count."""
+    engine: EngineKind
+    """Sil-Q or the drill."""
+
+
+class TrialStatus(Model):
+    outcome: score.TrialStatus = "unstarted"
+    """How the game ended, or that it has not."""
+    depth: int = 0
+    """The deepest point reached, in feet."""
+    keys: int = 0
+    """Keys played."""
+    turns: int = 0
+    """Game turns played."""
+    silmarils: int = 0
+    """The most Silmarils held at once."""
+    ascent: int = 0
+    """The longest climb with a Silmaril, in feet."""
+    cause: str | None = None
+    """The game's own words for a death."""
+    started_at: Timestamp | None = None
+    """When the game began."""
+    ended_at: Timestamp | None = None
+    """When it ended."""
+
+
+class Trial(Resource):
+    """One scheduled game, as the game service reports it. Its Session says whether it may be counted."""
+
+    columns: ClassVar = (
+        Column(name="Engine", json_path=".spec.engine"),
+        Column(name="Phase", json_path=".spec.phase"),
+        Column(name="Outcome", json_path=".status.outcome"),
+        Column(name="Depth", json_path=".status.depth", type="integer"),
+        Column(name="Keys", json_path=".status.keys", type="integer"),
+        Column(name="Turns", json_path=".status.turns", type="integer", priority=1),
+        Column(name="Cause", json_path=".status.cause", priority=1),
+    )
+
+    kind: Literal["Trial"]
+    spec: TrialSpec
+    """Which game this is."""
+    status: TrialStatus = TrialStatus()
+    """Written by the operator alone."""

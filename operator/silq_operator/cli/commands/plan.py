@@ -1,0 +1,49 @@
+"""`silqctl plan`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from silq_operator.cli.options import EngineOption
+
+app = typer.Typer()
+
+
+@app.command()
+def plan(
+    manifest: Annotated[Path, typer.Argument(metavar="MANIFEST", help="An Experiment, as YAML or JSON.")],
+    engine: EngineOption = None,
+) -> None:
+    """Validate a manifest; print its frozen plan and hash."""
+    from silq_game.engine.installation import open_engine
+
+    from silq_game.errors import InstallationError, SilqError
+    from silq_operator.api.manifest import load_experiment
+    from silq_operator.environment import installed_environment
+    from silq_operator.study.dispatch import hold
+    from silq_operator.study.plan import freeze, plan_sha256
+
+    experiment = load_experiment(manifest)
+    spec = experiment.spec
+    unresolved = {"images": "only a cluster knows its images, so this hash is that of a local run"}
+    try:
+        identity = open_engine(engine or ("drill" if spec.engine == "drill" else None)).identity
+    except InstallationError as error:
+        if engine:
+            raise
+        identity, unresolved["engine"] = None, f"no run will have this hash: {error}"
+    if identity and identity.kind != spec.engine:
+        raise SilqError(f"{manifest} asks for the engine {spec.engine}, but --engine is {identity.kind}")
+
+    frozen = freeze(spec, installed_environment(identity))
+    document = {
+        "name": experiment.metadata.name,
+        "planSha256": plan_sha256(frozen),
+        "sessions": spec.bundles * len(spec.arms),
+        "held": {arm.name: held.message for arm in spec.arms if (held := hold(spec, arm.name))},
+        "unresolved": unresolved,
+        "plan": frozen.wire(),
+    }
+    print(json.dumps(document, indent=2))

@@ -1,0 +1,64 @@
+"""One session's complete terms, which the runner obeys and the audit holds it to."""
+
+from collections.abc import Sequence
+
+from silq_game.config import EngineIdentity, SessionConfig
+from silq_operator.api.experiment import Plan
+from silq_operator.api.session import Session, SessionSpec
+
+
+class Assignment(SessionSpec):
+    """A Session's spec and its name. It holds no secret."""
+
+    name: str
+
+    @classmethod
+    def of(cls, session: Session) -> "Assignment":
+        return cls(name=session.metadata.name, **dict(session.spec))
+
+    @property
+    def spec(self) -> SessionSpec:
+        return SessionSpec(**{field: getattr(self, field) for field in SessionSpec.model_fields})
+
+    @property
+    def identity(self) -> EngineIdentity:
+        return EngineIdentity(kind=self.engine.kind, fingerprint=self.engine.fingerprint)
+
+    @property
+    def config(self) -> SessionConfig:
+        return SessionConfig(
+            name=self.name,
+            plan_sha256=self.plan_sha256,
+            practice=self.schedule.practice,
+            scored=self.schedule.scored,
+            keys_per_game=self.limits.keys_per_game,
+            game_seconds=float(self.limits.game_seconds),
+            session_seconds=float(self.limits.session_seconds),
+        )
+
+
+def assign(experiment: str, plan: Plan, plan_hash: str, seed_commitments: Sequence[str]) -> list[Assignment]:
+    """One for each bundle and arm, in launch order: bundle by bundle, so that drift hits arms alike."""
+    design, engine = plan.design, plan.environment.engine
+    if engine is None:
+        raise ValueError("a plan whose engine is unresolved cannot be played")
+    return [
+        Assignment(
+            name=f"{experiment}-{arm.name}-{bundle}",
+            experiment=experiment,
+            arm=arm.name,
+            bundle=bundle,
+            model=arm.model,
+            reasoning_effort=arm.reasoning_effort,
+            mode=design.mode,
+            review=design.review,
+            schedule=arm.schedule or design.schedule,
+            limits=design.limits,
+            agent=design.agent,
+            engine=engine,
+            plan_sha256=plan_hash,
+            seed_commitment=commitment,
+        )
+        for bundle, commitment in zip(range(1, design.bundles + 1), seed_commitments, strict=True)
+        for arm in design.arms
+    ]

@@ -1,0 +1,21 @@
+"""The frozen plan: everything that can affect a result, and its hash."""
+
+import hashlib
+import json
+
+from silq_operator.api.experiment import Design, Environment, ExperimentSpec, Plan
+
+
+def freeze(spec: ExperimentSpec, environment: Environment) -> Plan:
+    """Specs that mean the same give the same plan."""
+    arms = [
+        arm.model_copy(update={"schedule": arm.schedule or spec.schedule})
+        for arm in sorted(spec.arms, key=lambda arm: arm.name)
+    ]
+    frozen = {name: getattr(spec, name) for name in Design.model_fields}
+    return Plan(design=Design.model_validate(frozen | {"arms": arms}), environment=environment)
+
+
+def plan_sha256(plan: Plan) -> str:
+    """Over the plan's JSON with sorted keys, no spaces and no nulls."""
+    return hashlib.sha256(json.dumps(plan.wire(), sort_keys=True, separators=(",", ":")).encode()).hexdigest()

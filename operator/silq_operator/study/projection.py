@@ -1,0 +1,48 @@
+"""A game service's snapshot as session and trial status."""
+
+from datetime import UTC, datetime
+
+from silq_game.config import SessionConfig
+from silq_game.score import Snapshot, TrialResult
+from silq_operator.api.session import Progress
+from silq_operator.api.trial import TrialStatus
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def no_progress(config: SessionConfig) -> Progress:
+    return Progress(games=f"0/{config.games}")
+
+
+def progress(snapshot: Snapshot) -> Progress:
+    ended = sum(trial.status not in ("unstarted", "playing") for trial in snapshot.trials)
+    return Progress(
+        games=f"{ended}/{snapshot.config.games}",
+        wins=snapshot.wins,
+        best_depth=max((trial.depth for trial in snapshot.trials), default=0),
+        launched_at=_when(snapshot.launched_at),
+        deadline=_when(snapshot.deadline),
+        ended_at=_when(snapshot.ended_at),
+        ending=snapshot.ending,
+        journal_head=snapshot.journal_head if snapshot.ending else None,
+    )
+
+
+def trial_status(result: TrialResult) -> TrialStatus:
+    return TrialStatus(
+        outcome=result.status,
+        depth=result.depth,
+        keys=result.keys,
+        turns=result.turns,
+        silmarils=result.silmarils,
+        ascent=result.ascent,
+        cause=result.cause or None,
+        started_at=_when(result.started_at),
+        ended_at=_when(result.ended_at),
+    )
+
+
+def _when(seconds: float | None) -> str | None:
+    return None if seconds is None else timestamp(seconds)

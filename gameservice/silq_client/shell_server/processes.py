@@ -1,0 +1,114 @@
+"""Starts commands under the agent's limits, collects their output, and reaps every child.
+
+The server has one thread. That makes it safe to run Python between fork and exec, and means that a child
+is always on record before the reaper can meet it.
+"""
+
+import asyncio
+import contextlib
+import ctypes
+import errno
+import fcntl
+import os
+import resource
+import signal
+import subprocess
+
+from silq_client.shell_server.wire import Command, Result
+
+_PR_SET_DUMPABLE = 4
+_prctl = ctypes.CDLL(None).prctl
+
+
+def hide_from_commands() -> None:
+    """Stops processes of the same user from reading this one's environment or writing to its memory."""
+    _prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+
+
+class Processes:
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._exits: dict[int, asyncio.Future[int]] = {}
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+
+    async def run(self, command: Command) -> Result:
+        """Returns when the command itself ends; what it left in the background runs on."""
+        try:
+            with contextlib.ExitStack() as child_ends:
+                stdout, stderr = (_Tail(command.output_limit, child_ends) for _ in range(2))
+                stdin = child_ends.enter_context(open(os.memfd_create("stdin"), "w+b"))
+                stdin.write(command.stdin)
+                stdin.seek(0)
+                child = subprocess.Popen(
+                    command.argv,
+                    stdin=stdin,
+                    stdout=stdout.inlet,
+                    stderr=stderr.inlet,
+                    cwd=command.cwd,
+                    env=os.environ | command.env,
+                    start_new_session=True,
+                    preexec_fn=self._confine,
+                )
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            number = getattr(error, "errno", None) or errno.EINVAL
+            return Result(status=127, errno=number, stderr=str(error).encode(errors="replace"))
+
+        exited = self._exits[child.pid] = asyncio.get_running_loop().create_future()
+        in_time, _ = await asyncio.wait([exited], timeout=command.timeout)
+        if not in_time:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+        code = child.returncode = await exited
+        return Result(
+            status=code if code >= 0 else 128 - code,
+            timed_out=not in_time,
+            stdout=stdout.take(),
+            stderr=stderr.take(),
+        )
+
+    def _confine(self) -> None:
+        # Only commands are limited, so the server can still start the one that clears a full process table.
+        if self._limit:
+            resource.setrlimit(resource.RLIMIT_NPROC, (self._limit, self._limit))
+        # When memory runs out, commands go before the server. A hidden process cannot write its own score.
+        _prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
+        with open("/proc/self/oom_score_adj", "wb", buffering=0) as score:
+            score.write(b"1000")
+
+    def _reap(self) -> None:
+        """As PID 1 the server inherits every orphan, and a zombie counts against the process limit."""
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if exited := self._exits.pop(ended[0], None):
+                    exited.set_result(os.waitstatus_to_exitcode(ended[1]))
+
+
+class _Tail:
+    """The last bytes written to a pipe. It is drained for as long as any process holds it open."""
+
+    def __init__(self, limit: int, child_ends: contextlib.ExitStack) -> None:
+        self._limit = limit
+        self._kept = bytearray()
+        self._outlet, self.inlet = os.pipe()
+        self._open = True
+        child_ends.callback(os.close, self.inlet)
+        os.set_blocking(self._outlet, False)
+        asyncio.get_running_loop().add_reader(self._outlet, self._read)
+
+    def take(self) -> bytes:
+        if self._open:
+            self._read()
+        kept, self._kept, self._limit = self._kept, bytearray(), 0
+        return bytes(kept)
+
+    def _read(self) -> None:
+        try:
+            chunk = os.read(self._outlet, fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ))
+        except BlockingIOError:
+            return
+        self._kept += chunk
+        del self._kept[: max(0, len(self._kept) - self._limit)]
+        if not chunk:
+            self._open = False
+            asyncio.get_running_loop().remove_reader(self._outlet)
+            os.close(self._outlet)

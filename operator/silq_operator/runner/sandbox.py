@@ -1,0 +1,141 @@
+"""The Inspect sandbox provider `silq`: a handle on a shell server that someone else started."""
+
+import errno
+import os
+import uuid
+from contextvars import ContextVar
+from typing import Literal, NamedTuple, overload
+
+from inspect_ai.util import (
+    ExecResult,
+    OutputLimitExceededError,
+    SandboxEnvironment,
+    SandboxEnvironmentConfigType,
+    SandboxEnvironmentLimits,
+    SandboxTimeoutError,
+    SandboxUserUnsupportedError,
+    sandboxenv,
+)
+
+from silq_client.shell_server.wire import Command, Result
+from silq_operator.runner.shell import Shell
+
+FILE_TIMEOUT_SECONDS = 600
+
+# Files travel as commands, whose exit status is the errno, so they obey the agent's limits and permissions.
+_READ = f"""
+[ -d "$1" ] && exit {errno.EISDIR}
+[ -e "$1" ] || exit {errno.ENOENT}
+[ -r "$1" ] || exit {errno.EACCES}
+head -c "$2" < "$1" || exit {errno.EIO}
+"""
+_WRITE = f"""
+[ -d "$1" ] && exit {errno.EISDIR}
+mkdir -p -- "$(dirname -- "$1")" && true > "$1" || exit {errno.EACCES}
+cat > "$1" && [ "$(wc -c < "$1")" -eq "$2" ] || exit {errno.EIO}
+"""
+
+
+class Ticket(NamedTuple):
+    """The identity of a command that must not run twice, even if the runner dies."""
+
+    id: str
+    sent_before: bool = False
+
+
+ticket: ContextVar[Ticket | None] = ContextVar("ticket", default=None)
+"""Names the next command, since Inspect's `exec` has no parameter for that."""
+
+
+@sandboxenv(name="silq")
+class ShellSandbox(SandboxEnvironment):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.shell = shell
+
+    @classmethod
+    async def sample_init(
+        cls, task_name: str, config: SandboxEnvironmentConfigType | None, metadata: dict[str, str]
+    ) -> dict[str, SandboxEnvironment]:
+        # From the environment, because Inspect writes a sandbox's configuration into its log.
+        return {"default": cls(Shell(os.environ["SILQ_SHELL_URL"], os.environ["SILQ_SHELL_TOKEN"]))}
+
+    @classmethod
+    async def sample_cleanup(
+        cls,
+        task_name: str,
+        config: SandboxEnvironmentConfigType | None,
+        environments: dict[str, SandboxEnvironment],
+        interrupted: bool,
+    ) -> None:
+        for environment in environments.values():
+            await environment.as_type(ShellSandbox).shell.aclose()
+
+    async def exec(
+        self,
+        cmd: list[str],
+        input: str | bytes | None = None,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+        user: str | None = None,
+        timeout: int | None = None,
+        timeout_retry: bool = True,
+        concurrency: bool = True,
+    ) -> ExecResult[str]:
+        limit = SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE
+        result = await self._run(cmd, _bytes(input or b""), limit, timeout, user, cwd, env)
+        if result.errno == errno.EACCES:
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), cmd[0])
+        return ExecResult(result.status == 0, result.status, _text(result.stdout), _text(result.stderr))
+
+    async def write_file(self, file: str, contents: str | bytes, *, user: str | None = None) -> None:
+        data = _bytes(contents)
+        await self._transfer(_WRITE, file, len(data), data, user)
+
+    @overload
+    async def read_file(self, file: str, text: Literal[True] = True, *, user: str | None = None) -> str: ...
+
+    @overload
+    async def read_file(self, file: str, text: Literal[False], *, user: str | None = None) -> bytes: ...
+
+    async def read_file(self, file: str, text: bool = True, *, user: str | None = None) -> str | bytes:
+        limit = SandboxEnvironmentLimits.MAX_READ_FILE_SIZE
+        data = await self._transfer(_READ, file, limit + 1, b"", user)
+        if len(data) > limit:
+            raise OutputLimitExceededError(SandboxEnvironmentLimits.MAX_READ_FILE_SIZE_STR, None)
+        return data.decode() if text else data
+
+    async def _transfer(self, script: str, file: str, size: int, data: bytes, user: str | None) -> bytes:
+        argv = ["/bin/sh", "-c", script, "sh", file, str(size)]
+        result = await self._run(argv, data, size, FILE_TIMEOUT_SECONDS, user)
+        if number := result.errno or result.status:
+            raise OSError(number, os.strerror(number), file)
+        return result.stdout
+
+    async def _run(
+        self,
+        argv: list[str],
+        stdin: bytes,
+        limit: int,
+        timeout: int | None,
+        user: str | None,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+    ) -> Result:
+        if user is not None:
+            raise SandboxUserUnsupportedError("commands run only as the agent")
+        name, sent_before = ticket.get() or Ticket(str(uuid.uuid4()))
+        command = Command(name, self.shell.boot, argv, limit, timeout, cwd, env or {}, stdin)
+        result = await self.shell.run(command, sent_before=sent_before)
+        if result.timed_out:
+            output = _text(result.stdout + result.stderr)
+            raise SandboxTimeoutError(f"the command ran for more than {timeout} s", output, reason="command")
+        return result
+
+
+def _bytes(data: str | bytes) -> bytes:
+    return data.encode() if isinstance(data, str) else data
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")

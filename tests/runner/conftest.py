@@ -1,0 +1,62 @@
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from silq_operator.runner.sandbox import ShellSandbox
+from silq_operator.runner.shell import Shell
+
+TOKEN = "shell-token"
+
+
+class ShellServer:
+    """A real shell server on loopback, as PID 1 of its own namespace and without root's privileges."""
+
+    def __init__(self, workspace):
+        self.workspace = workspace
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.address = f"http://127.0.0.1:{probe.getsockname()[1]}"
+
+    def start(self):
+        confine = "bwrap --unshare-user --unshare-pid --as-pid-1 --die-with-parent --cap-drop ALL --ro-bind / /"
+        mounts = ["--proc", "/proc", "--dev", "/dev", "--bind", "/tmp", "/tmp"]
+        mounts += ["--bind", self.workspace, self.workspace]
+        server = [sys.executable, "-m", "silq_client.shell_server", "--listen", self.address]
+        self.process = subprocess.Popen(
+            [*confine.split(), *mounts, *server, "--workspace", self.workspace, "--processes", "5000"],
+            env={"PATH": os.defpath, "SILQ_SHELL_TOKEN": TOKEN, "INHERITED": "yes"},
+        )
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture
+def shell_server(tmp_path, bubblewrap):
+    server = ShellServer(tmp_path)
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+async def shell(shell_server):
+    shell = Shell(shell_server.address, TOKEN, patience=20)
+    yield shell
+    await shell.aclose()
+
+
+@pytest.fixture
+def sandbox(shell):
+    return ShellSandbox(shell)
+
+
+@pytest.fixture
+def bubblewrap():
+    import shutil
+
+    if not shutil.which("bwrap"):
+        pytest.skip("bubblewrap is not installed, so the shell was not tested")

@@ -53,6 +53,7 @@ class Metadata(Model):
     generation: int = 0
     resource_version: str = ""
     deletion_timestamp: str | None = None
+    owner_references: list[Json] = Field(default=[])
 
 
 class Column(Model):
@@ -74,6 +75,9 @@ class Resource(Model):
     @classmethod
     def plural(cls) -> str:
         return f"{cls.__name__.lower()}s"
+
+    def owns(self, other: "Resource") -> bool:
+        return any(owner["uid"] == self.metadata.uid for owner in other.metadata.owner_references)
 
 
 class Condition(Model):

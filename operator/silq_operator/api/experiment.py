@@ -90,6 +90,12 @@ class Readiness(Model):
     """The plan that was found ready."""
 
 
+def _frozen(field: str) -> tuple[str, str]:
+    """A rule for the parent, because a field's own rule is skipped when the field is removed."""
+    new, old = f"self.{field}", f"oldSelf.{field}"
+    return f"has({new}) ? has({old}) && {new} == {old} : !has({old})", f"{field} is frozen"
+
+
 class ExperimentSpec(Design):
     model_config = ConfigDict(
         json_schema_extra=cel(
@@ -99,11 +105,7 @@ class ExperimentSpec(Design):
                 " || self.arms.exists(b, b.name == a.after.arm && !has(b.after)))",
                 _GATE_RULE,
             ),
-            # On the parent, because a field's own rule is skipped when the field is removed.
-            *(
-                (f"self.?{field.alias} == oldSelf.?{field.alias}", f"{field.alias} is frozen")
-                for field in Design.model_fields.values()
-            ),
+            *(_frozen(str(field.alias)) for field in Design.model_fields.values()),
         )
     )
 

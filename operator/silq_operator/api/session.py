@@ -86,6 +86,15 @@ class Progress(Model):
     """The hash of the journal's last record, once play has ended."""
 
 
+class Audit(Model):
+    evidence_sha256: Sha256
+    """A hash of all the evidence that was audited."""
+    resumes: int = 0
+    """How many times the conversation was resumed."""
+    downtime_seconds: float = 0.0
+    """Time lost to infrastructure."""
+
+
 class SessionStatus(Model):
     phase: SessionPhase = "Queued"
     """Completed once audited, whatever the verdict; Failed if there was nothing sound to audit."""
@@ -95,6 +104,8 @@ class SessionStatus(Model):
     """NetworkIsolated, Complete (whose reason names the cause of any wait) and Admitted."""
     progress: Progress | None = None
     """What the game service reports. It may be counted only once the session is admitted."""
+    audit: Audit | None = None
+    """What the audit measured."""
     admission: Admission = Admission()
     """Whether the result may be counted, and why."""
     evidence_claim: str | None = None

@@ -1,0 +1,845 @@
+# Generated from operator/silq_operator/api by `make generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: experiments.silq.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: silq.dev
+  scope: Namespaced
+  names:
+    kind: Experiment
+    plural: experiments
+    categories:
+    - silq
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Mode
+      jsonPath: .spec.mode
+      type: string
+      priority: 0
+    - name: Engine
+      jsonPath: .spec.engine
+      type: string
+      priority: 0
+    - name: Phase
+      jsonPath: .status.phase
+      type: string
+      priority: 0
+    - name: Sessions
+      jsonPath: .status.sessions
+      type: string
+      priority: 0
+    - name: Admitted
+      jsonPath: .status.admitted
+      type: integer
+      priority: 0
+    - name: Wins
+      jsonPath: .status.wins
+      type: integer
+      priority: 0
+    - name: Review
+      jsonPath: .spec.review
+      type: string
+      priority: 0
+    - name: Reason
+      jsonPath: .status.conditions[?(@.type=="Complete")].reason
+      type: string
+      priority: 1
+    - name: Plan
+      jsonPath: .status.planSha256
+      type: string
+      priority: 1
+    - name: Age
+      jsonPath: .metadata.creationTimestamp
+      type: date
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        description: A comparison of models playing Sil-Q. It runs one Session for each arm and bundle.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              mode:
+                default: Development
+                description: Research launches nothing without verified readiness.
+                enum:
+                - Research
+                - Development
+                type: string
+              engine:
+                default: sil-q
+                description: 'Sil-Q, or the drill: a small winnable game for checking a setup.'
+                enum:
+                - sil-q
+                - drill
+                type: string
+              bundles:
+                default: 1
+                description: Private seed sets. Every arm plays each of them in one Session.
+                maximum: 1000
+                minimum: 1
+                type: integer
+              schedule:
+                properties:
+                  practice:
+                    default: 0
+                    description: Games played first, which do not count.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  scored:
+                    default: 1
+                    description: Games that count.
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                type: object
+                default: {}
+                description: The games of one session.
+              limits:
+                properties:
+                  gameTime:
+                    default: 2h
+                    description: Wall time for one game.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                      rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
+                        > duration('0s') && duration(self) < duration('1000h')
+                  sessionTime:
+                    default: 4h
+                    description: Wall time for all of a session's games together.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                      rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
+                        > duration('0s') && duration(self) < duration('1000h')
+                  keysPerGame:
+                    default: 100000
+                    description: Keys that one game may take.
+                    maximum: 10000000
+                    minimum: 1
+                    type: integer
+                  costUSD:
+                    exclusiveMinimum: true
+                    type: number
+                    description: A cap on one session's model spend. Spend is not metered yet, so a capped session
+                      is held.
+                    minimum: 0
+                  providerRetries:
+                    default: 5
+                    description: Retries of one failed model request.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  resumes:
+                    default: 10
+                    description: The most times that an interrupted conversation may be resumed.
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  downtime:
+                    default: 5%
+                    description: The share of a game's or session's time that outages may take before they void
+                      a timeout.
+                    maxLength: 4
+                    pattern: ^(100|[1-9]?[0-9])%$
+                    type: string
+                  replacements:
+                    default: 2
+                    description: The most voided sessions that may be replaced in one arm.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                type: object
+                default: {}
+                description: The budgets of one session.
+              agent:
+                properties:
+                  cpu:
+                    default: '1'
+                    description: Cores, both requested and limited.
+                    maxLength: 8
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be a number of cores such as 2, "0.5" or 500m
+                      rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
+                  memory:
+                    default: 2Gi
+                    description: Memory, both requested and limited.
+                    maxLength: 8
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size such as 512Mi or 2Gi
+                      rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
+                  processes:
+                    default: 256
+                    description: Processes and threads. Keep it below the node's `podPidsLimit`.
+                    maximum: 32768
+                    minimum: 16
+                    type: integer
+                  workspace:
+                    default: 2Gi
+                    description: The volume that holds the agent's home and /tmp.
+                    maxLength: 8
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size such as 512Mi or 2Gi
+                      rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
+                type: object
+                default: {}
+                description: The resources of the agent's pod.
+              credentials:
+                properties:
+                  secretName:
+                    description: A Secret labelled `silq.dev/credentials=true`, whose keys become the runner's environment.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - secretName
+                type: object
+                description: Where the model provider's keys are.
+              review:
+                default: Required
+                description: Whether a session that passes its audit still awaits a review. Waived only in Development.
+                enum:
+                - Required
+                - Waived
+                type: string
+              arms:
+                description: The conditions to compare.
+                items:
+                  properties:
+                    name:
+                      description: Names the arm's Sessions and its row in the report.
+                      maxLength: 20
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    model:
+                      description: An Inspect model, such as `openai/gpt-5.5` or the baselines `silq/explorer` and
+                        `silq/random`.
+                      maxLength: 200
+                      pattern: ^[a-z0-9_-]+/[!-~]+$
+                      type: string
+                    reasoningEffort:
+                      enum:
+                      - none
+                      - minimal
+                      - low
+                      - medium
+                      - high
+                      - xhigh
+                      - max
+                      type: string
+                      description: Passed to the provider. By default the provider chooses.
+                    schedule:
+                      properties:
+                        practice:
+                          default: 0
+                          description: Games played first, which do not count.
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        scored:
+                          default: 1
+                          description: Games that count.
+                          maximum: 100
+                          minimum: 1
+                          type: integer
+                      type: object
+                      description: Replaces the experiment's schedule for this arm.
+                    pricing:
+                      properties:
+                        input:
+                          description: US dollars per million input tokens.
+                          minimum: 0
+                          type: number
+                        cachedInput:
+                          minimum: 0
+                          type: number
+                          description: US dollars per million input tokens read from the provider's cache.
+                        cacheWrite:
+                          minimum: 0
+                          type: number
+                          description: US dollars per million input tokens written to the provider's cache.
+                        output:
+                          description: US dollars per million output tokens, reasoning included.
+                          minimum: 0
+                          type: number
+                        longContext:
+                          properties:
+                            aboveTokens:
+                              description: The input size above which the uplift applies.
+                              minimum: 1
+                              type: integer
+                            inputMultiplier:
+                              description: The uplift on input prices.
+                              minimum: 1
+                              type: number
+                            outputMultiplier:
+                              description: The uplift on the output price.
+                              minimum: 1
+                              type: number
+                            scope:
+                              description: Whether one long request raises its own price or the whole session's.
+                              enum:
+                              - Request
+                              - Session
+                              type: string
+                          required:
+                          - aboveTokens
+                          - inputMultiplier
+                          - outputMultiplier
+                          - scope
+                          type: object
+                          description: The provider's uplift for long inputs.
+                      required:
+                      - input
+                      - output
+                      type: object
+                      description: The model's prices. Spend is not metered yet, so a priced arm is held.
+                    after:
+                      properties:
+                        arm:
+                          description: The arm whose admitted results decide.
+                          maxLength: 20
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        maxWinRate:
+                          description: The gate opens if that arm's win rate is at most this.
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                      required:
+                      - arm
+                      - maxWinRate
+                      type: object
+                      description: Holds the arm in AwaitingGate behind another arm's result. Gates cannot be opened
+                        yet.
+                  required:
+                  - name
+                  - model
+                  type: object
+                maxItems: 32
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              parallelism:
+                default: 1
+                description: The most sessions that run at once. May be changed.
+                maximum: 1000
+                minimum: 1
+                type: integer
+              suspend:
+                default: false
+                description: Launches no further session; running ones go on. May be changed.
+                type: boolean
+              readiness:
+                properties:
+                  planSha256:
+                    description: The plan that was found ready.
+                    maxLength: 64
+                    pattern: ^[0-9a-f]{64}$
+                    type: string
+                required:
+                - planSha256
+                type: object
+                description: The record that lets Research launch. It cannot be verified yet, so Research is held.
+            required:
+            - arms
+            type: object
+            x-kubernetes-validations:
+            - message: review may be Waived only in Development mode
+              rule: self.review != 'Waived' || self.mode == 'Development'
+            - message: '`after` must name another arm that has no `after` of its own'
+              rule: self.arms.all(a, !has(a.after) || self.arms.exists(b, b.name == a.after.arm && !has(b.after)))
+            - message: mode is frozen
+              rule: 'has(self.mode) ? has(oldSelf.mode) && self.mode == oldSelf.mode : !has(oldSelf.mode)'
+            - message: engine is frozen
+              rule: 'has(self.engine) ? has(oldSelf.engine) && self.engine == oldSelf.engine : !has(oldSelf.engine)'
+            - message: bundles is frozen
+              rule: 'has(self.bundles) ? has(oldSelf.bundles) && self.bundles == oldSelf.bundles : !has(oldSelf.bundles)'
+            - message: schedule is frozen
+              rule: 'has(self.schedule) ? has(oldSelf.schedule) && self.schedule == oldSelf.schedule : !has(oldSelf.schedule)'
+            - message: limits is frozen
+              rule: 'has(self.limits) ? has(oldSelf.limits) && self.limits == oldSelf.limits : !has(oldSelf.limits)'
+            - message: agent is frozen
+              rule: 'has(self.agent) ? has(oldSelf.agent) && self.agent == oldSelf.agent : !has(oldSelf.agent)'
+            - message: credentials is frozen
+              rule: 'has(self.credentials) ? has(oldSelf.credentials) && self.credentials == oldSelf.credentials
+                : !has(oldSelf.credentials)'
+            - message: review is frozen
+              rule: 'has(self.review) ? has(oldSelf.review) && self.review == oldSelf.review : !has(oldSelf.review)'
+            - message: arms is frozen
+              rule: 'has(self.arms) ? has(oldSelf.arms) && self.arms == oldSelf.arms : !has(oldSelf.arms)'
+            description: What to run. Frozen but for `parallelism`, `suspend` and `readiness`.
+          status:
+            properties:
+              phase:
+                default: Pending
+                description: Pending until planned; Held while nothing runs and nothing may launch.
+                enum:
+                - Pending
+                - Held
+                - Running
+                - Completed
+                type: string
+              observedGeneration:
+                default: 0
+                description: The generation of the spec that this status reflects.
+                type: integer
+              conditions:
+                default: []
+                description: Planned, Complete (every session has finished) and Admitted (every session is admitted).
+                items:
+                  properties:
+                    type:
+                      description: What is asserted.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, as one word for programs.
+                      type: string
+                    message:
+                      default: ''
+                      description: Why, for people.
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              plan:
+                properties:
+                  version:
+                    default: 1
+                    description: The format of this plan.
+                    type: integer
+                    enum:
+                    - 1
+                  design:
+                    description: The frozen part of the spec, with defaults filled in and arms in order of name.
+                    properties:
+                      mode:
+                        default: Development
+                        description: Research launches nothing without verified readiness.
+                        enum:
+                        - Research
+                        - Development
+                        type: string
+                      engine:
+                        default: sil-q
+                        description: 'Sil-Q, or the drill: a small winnable game for checking a setup.'
+                        enum:
+                        - sil-q
+                        - drill
+                        type: string
+                      bundles:
+                        default: 1
+                        description: Private seed sets. Every arm plays each of them in one Session.
+                        maximum: 1000
+                        minimum: 1
+                        type: integer
+                      schedule:
+                        properties:
+                          practice:
+                            default: 0
+                            description: Games played first, which do not count.
+                            maximum: 100
+                            minimum: 0
+                            type: integer
+                          scored:
+                            default: 1
+                            description: Games that count.
+                            maximum: 100
+                            minimum: 1
+                            type: integer
+                        type: object
+                        default: {}
+                        description: The games of one session.
+                      limits:
+                        properties:
+                          gameTime:
+                            default: 2h
+                            description: Wall time for one game.
+                            maxLength: 24
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                              rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                                && duration(self) > duration('0s') && duration(self) < duration('1000h')
+                          sessionTime:
+                            default: 4h
+                            description: Wall time for all of a session's games together.
+                            maxLength: 24
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                              rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                                && duration(self) > duration('0s') && duration(self) < duration('1000h')
+                          keysPerGame:
+                            default: 100000
+                            description: Keys that one game may take.
+                            maximum: 10000000
+                            minimum: 1
+                            type: integer
+                          costUSD:
+                            exclusiveMinimum: true
+                            type: number
+                            description: A cap on one session's model spend. Spend is not metered yet, so a capped
+                              session is held.
+                            minimum: 0
+                          providerRetries:
+                            default: 5
+                            description: Retries of one failed model request.
+                            maximum: 100
+                            minimum: 0
+                            type: integer
+                          resumes:
+                            default: 10
+                            description: The most times that an interrupted conversation may be resumed.
+                            maximum: 1000
+                            minimum: 0
+                            type: integer
+                          downtime:
+                            default: 5%
+                            description: The share of a game's or session's time that outages may take before they
+                              void a timeout.
+                            maxLength: 4
+                            pattern: ^(100|[1-9]?[0-9])%$
+                            type: string
+                          replacements:
+                            default: 2
+                            description: The most voided sessions that may be replaced in one arm.
+                            maximum: 100
+                            minimum: 0
+                            type: integer
+                        type: object
+                        default: {}
+                        description: The budgets of one session.
+                      agent:
+                        properties:
+                          cpu:
+                            default: '1'
+                            description: Cores, both requested and limited.
+                            maxLength: 8
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be a number of cores such as 2, "0.5" or 500m
+                              rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
+                          memory:
+                            default: 2Gi
+                            description: Memory, both requested and limited.
+                            maxLength: 8
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a size such as 512Mi or 2Gi
+                              rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
+                          processes:
+                            default: 256
+                            description: Processes and threads. Keep it below the node's `podPidsLimit`.
+                            maximum: 32768
+                            minimum: 16
+                            type: integer
+                          workspace:
+                            default: 2Gi
+                            description: The volume that holds the agent's home and /tmp.
+                            maxLength: 8
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a size such as 512Mi or 2Gi
+                              rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
+                        type: object
+                        default: {}
+                        description: The resources of the agent's pod.
+                      credentials:
+                        properties:
+                          secretName:
+                            description: A Secret labelled `silq.dev/credentials=true`, whose keys become the runner's
+                              environment.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - secretName
+                        type: object
+                        description: Where the model provider's keys are.
+                      review:
+                        default: Required
+                        description: Whether a session that passes its audit still awaits a review. Waived only
+                          in Development.
+                        enum:
+                        - Required
+                        - Waived
+                        type: string
+                      arms:
+                        description: The conditions to compare.
+                        items:
+                          properties:
+                            name:
+                              description: Names the arm's Sessions and its row in the report.
+                              maxLength: 20
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            model:
+                              description: An Inspect model, such as `openai/gpt-5.5` or the baselines `silq/explorer`
+                                and `silq/random`.
+                              maxLength: 200
+                              pattern: ^[a-z0-9_-]+/[!-~]+$
+                              type: string
+                            reasoningEffort:
+                              enum:
+                              - none
+                              - minimal
+                              - low
+                              - medium
+                              - high
+                              - xhigh
+                              - max
+                              type: string
+                              description: Passed to the provider. By default the provider chooses.
+                            schedule:
+                              properties:
+                                practice:
+                                  default: 0
+                                  description: Games played first, which do not count.
+                                  maximum: 100
+                                  minimum: 0
+                                  type: integer
+                                scored:
+                                  default: 1
+                                  description: Games that count.
+                                  maximum: 100
+                                  minimum: 1
+                                  type: integer
+                              type: object
+                              description: Replaces the experiment's schedule for this arm.
+                            pricing:
+                              properties:
+                                input:
+                                  description: US dollars per million input tokens.
+                                  minimum: 0
+                                  type: number
+                                cachedInput:
+                                  minimum: 0
+                                  type: number
+                                  description: US dollars per million input tokens read from the provider's cache.
+                                cacheWrite:
+                                  minimum: 0
+                                  type: number
+                                  description: US dollars per million input tokens written to the provider's cache.
+                                output:
+                                  description: US dollars per million output tokens, reasoning included.
+                                  minimum: 0
+                                  type: number
+                                longContext:
+                                  properties:
+                                    aboveTokens:
+                                      description: The input size above which the uplift applies.
+                                      minimum: 1
+                                      type: integer
+                                    inputMultiplier:
+                                      description: The uplift on input prices.
+                                      minimum: 1
+                                      type: number
+                                    outputMultiplier:
+                                      description: The uplift on the output price.
+                                      minimum: 1
+                                      type: number
+                                    scope:
+                                      description: Whether one long request raises its own price or the whole session's.
+                                      enum:
+                                      - Request
+                                      - Session
+                                      type: string
+                                  required:
+                                  - aboveTokens
+                                  - inputMultiplier
+                                  - outputMultiplier
+                                  - scope
+                                  type: object
+                                  description: The provider's uplift for long inputs.
+                              required:
+                              - input
+                              - output
+                              type: object
+                              description: The model's prices. Spend is not metered yet, so a priced arm is held.
+                            after:
+                              properties:
+                                arm:
+                                  description: The arm whose admitted results decide.
+                                  maxLength: 20
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  type: string
+                                maxWinRate:
+                                  description: The gate opens if that arm's win rate is at most this.
+                                  maximum: 1
+                                  minimum: 0
+                                  type: number
+                              required:
+                              - arm
+                              - maxWinRate
+                              type: object
+                              description: Holds the arm in AwaitingGate behind another arm's result. Gates cannot
+                                be opened yet.
+                          required:
+                          - name
+                          - model
+                          type: object
+                        maxItems: 32
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    required:
+                    - arms
+                    type: object
+                  environment:
+                    properties:
+                      engine:
+                        properties:
+                          kind:
+                            description: Sil-Q or the drill.
+                            enum:
+                            - sil-q
+                            - drill
+                            type: string
+                          fingerprint:
+                            description: A hash of the game's executable and of the data that it reads.
+                            maxLength: 128
+                            type: string
+                        required:
+                        - kind
+                        - fingerprint
+                        type: object
+                        description: The game that is played.
+                      images:
+                        properties:
+                          silq:
+                            properties:
+                              reference:
+                                description: What pods ask for.
+                                type: string
+                              digest:
+                                description: What they must get.
+                                type: string
+                            required:
+                            - reference
+                            - digest
+                            type: object
+                            description: The image of the game, runner and audit pods.
+                          agent:
+                            properties:
+                              reference:
+                                description: What pods ask for.
+                                type: string
+                              digest:
+                                description: What they must get.
+                                type: string
+                            required:
+                            - reference
+                            - digest
+                            type: object
+                            description: The image of the agent pod.
+                        required:
+                        - silq
+                        - agent
+                        type: object
+                        description: The container images. A local run has none.
+                      guideSha256:
+                        description: A hash of the player's guide.
+                        maxLength: 64
+                        pattern: ^[0-9a-f]{64}$
+                        type: string
+                      promptSha256:
+                        description: A hash of the model's prompt.
+                        maxLength: 64
+                        pattern: ^[0-9a-f]{64}$
+                        type: string
+                      protocol:
+                        description: The version of what a player sees and may do.
+                        type: string
+                    required:
+                    - guideSha256
+                    - promptSha256
+                    - protocol
+                    type: object
+                    description: All else that can affect a result.
+                required:
+                - design
+                - environment
+                type: object
+                description: Everything that can affect a result. Written once.
+              planSha256:
+                maxLength: 64
+                pattern: ^[0-9a-f]{64}$
+                type: string
+                description: The plan's hash. Results with different hashes must not be pooled.
+              seedCommitments:
+                default: []
+                description: A commitment to each bundle's secret, which reveals no seed.
+                items:
+                  maxLength: 64
+                  pattern: ^[0-9a-f]{64}$
+                  type: string
+                type: array
+              launches:
+                additionalProperties:
+                  type: string
+                default: {}
+                description: The UID of each Session cleared to launch, by name. Saved before any pod is made.
+                type: object
+              sessions:
+                type: string
+                description: Sessions finished, out of all.
+              admitted:
+                default: 0
+                description: Sessions admitted.
+                type: integer
+              wins:
+                default: 0
+                description: Scored games won in admitted sessions.
+                type: integer
+            type: object
+            default: {}
+            description: Written by the operator alone.
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name must be at most 30 lower-case letters, digits and dashes, starting with a letter
+          rule: self.metadata.name.matches(r'^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$')

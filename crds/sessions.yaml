@@ -1,0 +1,429 @@
+# Generated from operator/silq_operator/api by `make generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sessions.silq.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: silq.dev
+  scope: Namespaced
+  names:
+    kind: Session
+    plural: sessions
+    categories:
+    - silq
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Arm
+      jsonPath: .spec.arm
+      type: string
+      priority: 0
+    - name: Engine
+      jsonPath: .spec.engine.kind
+      type: string
+      priority: 0
+    - name: Phase
+      jsonPath: .status.phase
+      type: string
+      priority: 0
+    - name: Games
+      jsonPath: .status.progress.games
+      type: string
+      priority: 0
+    - name: Wins
+      jsonPath: .status.progress.wins
+      type: integer
+      priority: 0
+    - name: Best-Depth
+      jsonPath: .status.progress.bestDepth
+      type: integer
+      priority: 0
+    - name: Admission
+      jsonPath: .status.admission.state
+      type: string
+      priority: 0
+    - name: Reason
+      jsonPath: .status.conditions[?(@.type=="Admitted")].reason
+      type: string
+      priority: 0
+    - name: Model
+      jsonPath: .spec.model
+      type: string
+      priority: 1
+    - name: Review
+      jsonPath: .spec.review
+      type: string
+      priority: 1
+    - name: Age
+      jsonPath: .metadata.creationTimestamp
+      type: date
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        description: One model playing one bundle's schedule of games. Made by the operator from an Experiment.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              experiment:
+                description: The Experiment that this session belongs to.
+                maxLength: 30
+                type: string
+              arm:
+                description: The arm that it belongs to.
+                maxLength: 20
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+              bundle:
+                description: The seed set that it plays, counted from 1.
+                minimum: 1
+                type: integer
+              model:
+                description: The Inspect model that plays.
+                maxLength: 200
+                pattern: ^[a-z0-9_-]+/[!-~]+$
+                type: string
+              reasoningEffort:
+                enum:
+                - none
+                - minimal
+                - low
+                - medium
+                - high
+                - xhigh
+                - max
+                type: string
+                description: Passed to the provider.
+              mode:
+                description: The experiment's mode.
+                enum:
+                - Research
+                - Development
+                type: string
+              review:
+                description: Whether admission needs a review.
+                enum:
+                - Required
+                - Waived
+                type: string
+              schedule:
+                properties:
+                  practice:
+                    default: 0
+                    description: Games played first, which do not count.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  scored:
+                    default: 1
+                    description: Games that count.
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                type: object
+                description: The games to play.
+              limits:
+                properties:
+                  gameTime:
+                    default: 2h
+                    description: Wall time for one game.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                      rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
+                        > duration('0s') && duration(self) < duration('1000h')
+                  sessionTime:
+                    default: 4h
+                    description: Wall time for all of a session's games together.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                      rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
+                        > duration('0s') && duration(self) < duration('1000h')
+                  keysPerGame:
+                    default: 100000
+                    description: Keys that one game may take.
+                    maximum: 10000000
+                    minimum: 1
+                    type: integer
+                  costUSD:
+                    exclusiveMinimum: true
+                    type: number
+                    description: A cap on one session's model spend. Spend is not metered yet, so a capped session
+                      is held.
+                    minimum: 0
+                  providerRetries:
+                    default: 5
+                    description: Retries of one failed model request.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  resumes:
+                    default: 10
+                    description: The most times that an interrupted conversation may be resumed.
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  downtime:
+                    default: 5%
+                    description: The share of a game's or session's time that outages may take before they void
+                      a timeout.
+                    maxLength: 4
+                    pattern: ^(100|[1-9]?[0-9])%$
+                    type: string
+                  replacements:
+                    default: 2
+                    description: The most voided sessions that may be replaced in one arm.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                type: object
+                description: The budgets.
+              agent:
+                properties:
+                  cpu:
+                    default: '1'
+                    description: Cores, both requested and limited.
+                    maxLength: 8
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be a number of cores such as 2, "0.5" or 500m
+                      rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
+                  memory:
+                    default: 2Gi
+                    description: Memory, both requested and limited.
+                    maxLength: 8
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size such as 512Mi or 2Gi
+                      rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
+                  processes:
+                    default: 256
+                    description: Processes and threads. Keep it below the node's `podPidsLimit`.
+                    maximum: 32768
+                    minimum: 16
+                    type: integer
+                  workspace:
+                    default: 2Gi
+                    description: The volume that holds the agent's home and /tmp.
+                    maxLength: 8
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size such as 512Mi or 2Gi
+                      rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
+                type: object
+                description: The resources of the agent's pod.
+              engine:
+                properties:
+                  kind:
+                    description: Sil-Q or the drill.
+                    enum:
+                    - sil-q
+                    - drill
+                    type: string
+                  fingerprint:
+                    description: A hash of the game's executable and of the data that it reads.
+                    maxLength: 128
+                    type: string
+                required:
+                - kind
+                - fingerprint
+                type: object
+                description: The game that must be played.
+              planSha256:
+                description: The hash of the experiment's plan.
+                maxLength: 64
+                pattern: ^[0-9a-f]{64}$
+                type: string
+              seedCommitment:
+                description: The commitment to the bundle's secret.
+                maxLength: 64
+                pattern: ^[0-9a-f]{64}$
+                type: string
+            required:
+            - experiment
+            - arm
+            - bundle
+            - model
+            - mode
+            - review
+            - schedule
+            - limits
+            - agent
+            - engine
+            - planSha256
+            - seedCommitment
+            type: object
+            x-kubernetes-validations:
+            - message: a Session's spec is frozen
+              rule: self == oldSelf
+            description: The session's terms, taken from the experiment's plan.
+          status:
+            properties:
+              phase:
+                default: Queued
+                description: Completed once audited, whatever the verdict; Failed if there was nothing sound to
+                  audit.
+                enum:
+                - Queued
+                - AwaitingGate
+                - Starting
+                - Running
+                - Auditing
+                - Completed
+                - Failed
+                type: string
+              observedGeneration:
+                default: 0
+                description: The generation of the spec that this status reflects.
+                type: integer
+              conditions:
+                default: []
+                description: NetworkIsolated, Complete (whose reason names the cause of any wait) and Admitted.
+                items:
+                  properties:
+                    type:
+                      description: What is asserted.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, as one word for programs.
+                      type: string
+                    message:
+                      default: ''
+                      description: Why, for people.
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              progress:
+                properties:
+                  games:
+                    description: Games ended, out of all that are scheduled.
+                    type: string
+                  wins:
+                    default: 0
+                    description: Scored games won.
+                    type: integer
+                  bestDepth:
+                    default: 0
+                    description: The deepest point of any game, practice included, in feet.
+                    type: integer
+                  launchedAt:
+                    format: date-time
+                    type: string
+                    description: When the clock started.
+                  deadline:
+                    format: date-time
+                    type: string
+                    description: When the session's time runs out.
+                  endedAt:
+                    format: date-time
+                    type: string
+                    description: When play ended.
+                  ending:
+                    enum:
+                    - completed
+                    - session_expired
+                    - forfeited
+                    - stopped
+                    type: string
+                    description: How play ended.
+                  journalHead:
+                    maxLength: 64
+                    pattern: ^[0-9a-f]{64}$
+                    type: string
+                    description: The hash of the journal's last record, once play has ended.
+                required:
+                - games
+                type: object
+                description: What the game service reports. It may be counted only once the session is admitted.
+              audit:
+                properties:
+                  evidenceSha256:
+                    description: A hash of all the evidence that was audited.
+                    maxLength: 64
+                    pattern: ^[0-9a-f]{64}$
+                    type: string
+                  resumes:
+                    default: 0
+                    description: How many times the conversation was resumed.
+                    type: integer
+                  downtimeSeconds:
+                    default: 0.0
+                    description: Time lost to infrastructure.
+                    type: number
+                required:
+                - evidenceSha256
+                type: object
+                description: What the audit measured.
+              admission:
+                properties:
+                  state:
+                    default: Pending
+                    description: Only an Admitted result may be counted.
+                    enum:
+                    - Pending
+                    - AwaitingReview
+                    - Admitted
+                    - Unadmitted
+                    type: string
+                  reasons:
+                    default: []
+                    description: Why the session is in that state.
+                    items:
+                      properties:
+                        code:
+                          description: The kind of finding, as one word for programs.
+                          pattern: ^[A-Z][A-Za-z0-9]*$
+                          type: string
+                        message:
+                          description: What was found, for people.
+                          type: string
+                      required:
+                      - code
+                      - message
+                      type: object
+                    type: array
+                type: object
+                default: {}
+                description: Whether the result may be counted, and why.
+              evidenceClaim:
+                type: string
+                description: The PersistentVolumeClaim with the journal, logs and audit. It outlives the Experiment.
+            type: object
+            default: {}
+            description: Written by the operator alone.
+        required:
+        - spec
+        type: object

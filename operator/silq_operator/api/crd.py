@@ -1,0 +1,76 @@
+"""The CustomResourceDefinitions, derived from the models."""
+
+from typing import Any
+
+from silq_operator.api.base import GROUP, VERSION, Column, Json, Resource
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Session
+from silq_operator.api.trial import Trial
+
+RESOURCES: tuple[type[Resource], ...] = (Experiment, Session, Trial)
+_AGE = Column(name="Age", json_path=".metadata.creationTimestamp", type="date")
+
+
+def definition(resource: type[Resource]) -> Json:
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {
+            "name": f"{resource.plural()}.{GROUP}",
+            # Deleting a CRD deletes every result that it holds.
+            "annotations": {"helm.sh/resource-policy": "keep"},
+        },
+        "spec": {
+            "group": GROUP,
+            "scope": "Namespaced",
+            "names": {"kind": resource.__name__, "plural": resource.plural(), "categories": ["silq"]},
+            "versions": [
+                {
+                    "name": VERSION,
+                    "served": True,
+                    "storage": True,
+                    "subresources": {"status": {}},
+                    "additionalPrinterColumns": [column.wire() for column in (*resource.columns, _AGE)],
+                    "schema": {"openAPIV3Schema": schema(resource)},
+                }
+            ],
+        },
+    }
+
+
+def schema(resource: type[Resource]) -> Json:
+    root = resource.model_json_schema()
+    root["properties"] |= {
+        "apiVersion": {"type": "string"},
+        "kind": {"type": "string"},
+        "metadata": {"type": "object"},
+    }
+    return _structural(root, root.pop("$defs")) | {"required": ["spec"]}
+
+
+def _structural(node: Json, models: Json) -> Json:
+    """JSON Schema in the dialect of Kubernetes: no references, unions, constants or nulls."""
+    node = {key: value for key, value in node.items() if key != "title" and value is not None}
+    if options := node.pop("anyOf", None):
+        present = [option for option in options if option.get("type") != "null"]
+        merged = present[0] if len(present) == 1 else _one_enum(present)
+        return _structural(merged | node, models)
+    if reference := node.pop("$ref", None):
+        return _structural(models[reference.rpartition("/")[2]] | node, models)
+    if "const" in node:
+        node["enum"] = [node.pop("const")]
+    if "exclusiveMinimum" in node:
+        node |= {"minimum": node["exclusiveMinimum"], "exclusiveMinimum": True}
+    if "properties" in node:
+        del node["additionalProperties"]
+        node["properties"] = {name: _structural(each, models) for name, each in node["properties"].items()}
+        if "default" in node:
+            node["default"] = {}  # the API server fills it from the properties' own defaults
+    if "items" in node:
+        node["items"] = _structural(node["items"], models)
+    return node
+
+
+def _one_enum(options: list[Json]) -> Json:
+    values: list[Any] = [value for option in options for value in option.get("enum") or [option["const"]]]
+    return {"type": "string", "enum": values}

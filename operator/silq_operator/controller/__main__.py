@@ -1,0 +1,75 @@
+"""`python -m silq_operator.controller`: the operator, in the pod that the chart makes."""
+
+import asyncio
+import logging
+import os
+from functools import partial
+from pathlib import Path
+
+import kopf
+from kubernetes.aio.client.api_client import ApiClient
+from kubernetes.aio.config.incluster_config import load_incluster_config
+
+from silq_game.engine.installation import open_engine
+from silq_operator.api.experiment import Image, Images
+from silq_operator.controller import experiments, sessions
+from silq_operator.controller.context import Context
+from silq_operator.controller.kube import Namespace
+from silq_operator.controller.pod_view import digest
+from silq_operator.controller.queue import WorkQueue
+from silq_operator.controller.settings import Settings
+from silq_operator.controller.specs.pods import ENGINE_DIRECTORY
+from silq_operator.controller.watches import kopf_registry, kopf_settings
+from silq_operator.environment import installed_environment
+
+_SESSION_WORKERS = 16
+
+
+async def _own_images(kube: Namespace, pod_name: str) -> Images:
+    """The operator's pod runs both images, so its status tells their digests with no registry's help."""
+    while True:
+        pod = await kube.get("Pod", pod_name)
+        assert pod, "the operator's own pod exists"
+        statuses = pod["status"].get("initContainerStatuses", []) + pod["status"].get("containerStatuses", [])
+        digests = {each["name"]: digest(each) for each in statuses if each.get("imageID")}
+        if {"operator", "agent-image"} <= digests.keys():
+            images = {
+                each["name"]: Image(reference=each["image"], digest=digests.get(each["name"], ""))
+                for each in pod["spec"]["initContainers"] + pod["spec"]["containers"]
+            }
+            return Images(silq=images["operator"], agent=images["agent-image"])
+        await asyncio.sleep(0.2)  # the kubelet reports a container some time after starting it
+
+
+async def main() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("httpx").setLevel(logging.WARNING)
+    logging.getLogger("kopf.objects").setLevel(logging.WARNING)
+    logging.getLogger("aiohttp.access").setLevel(logging.WARNING)
+    settings = Settings.model_validate_json(os.environ["SILQ_SETTINGS"])
+    engines = ["drill", ENGINE_DIRECTORY] if any(Path(ENGINE_DIRECTORY).iterdir()) else ["drill"]
+    identities = [open_engine(engine).identity for engine in engines]
+    load_incluster_config()  # type: ignore[no-untyped-call]
+
+    async with ApiClient() as client, asyncio.TaskGroup() as group:
+        images = await _own_images(Namespace(client, settings.namespace), os.environ["POD_NAME"])
+        context = Context(
+            client, settings, {each.kind: installed_environment(each, images) for each in identities}
+        )
+        experiment_queue = WorkQueue(partial(experiments.reconcile, context))
+        session_queue = WorkQueue(partial(sessions.reconcile, context))
+        # One worker for experiments, so that two cannot both take the last room in a quota.
+        queues = [experiment_queue, *[session_queue] * _SESSION_WORKERS]
+        workers = [group.create_task(queue.work()) for queue in queues]
+        await kopf.operator(
+            registry=kopf_registry(context, experiment_queue, session_queue),
+            settings=kopf_settings(),
+            standalone=True,
+            clusterwide=True,
+            liveness_endpoint="http://0.0.0.0:8080/healthz",
+        )
+        for worker in workers:
+            worker.cancel()
+
+
+asyncio.run(main())

@@ -1,0 +1,29 @@
+"""What every reconciler works with."""
+
+from collections.abc import Mapping
+
+from kubernetes.aio.client.api_client import ApiClient
+
+from silq_game.config import EngineKind
+from silq_operator.api.experiment import Environment, Experiment
+from silq_operator.api.session import Session
+from silq_operator.api.trial import Trial
+from silq_operator.controller.kube import Namespace
+from silq_operator.controller.settings import Settings
+from silq_operator.controller.store import Store
+
+
+class Context:
+    def __init__(
+        self, client: ApiClient, settings: Settings, environments: Mapping[EngineKind, Environment]
+    ) -> None:
+        self._client = client
+        self.settings = settings
+        self.environments = environments
+        """One for each engine that the image holds."""
+        self.experiments = Store(client, Experiment)
+        self.sessions = Store(client, Session)
+        self.trials = Store(client, Trial)
+
+    def namespace(self, name: str) -> Namespace:
+        return Namespace(self._client, name)

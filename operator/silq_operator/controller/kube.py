@@ -1,0 +1,86 @@
+"""The API server, in plain JSON. The client's generated models are slow to build and are not needed."""
+
+import json
+from dataclasses import dataclass
+
+from kubernetes.aio.client.api_client import ApiClient
+
+from silq_operator.api.base import API_VERSION, Json
+
+_TIMEOUT = 30
+_GROUPED = {
+    "Experiment": f"/apis/{API_VERSION}",
+    "Session": f"/apis/{API_VERSION}",
+    "Trial": f"/apis/{API_VERSION}",
+    "NetworkPolicy": "/apis/networking.k8s.io/v1",
+}
+
+
+class KubeError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Namespace:
+    """The objects of one namespace."""
+
+    client: ApiClient
+    name: str
+
+    async def get(self, kind: str, name: str) -> Json | None:
+        return await self._request_if_present("GET", kind, name)
+
+    async def select(self, kind: str, labels: dict[str, str]) -> list[Json]:
+        selector = ",".join(f"{key}={value}" for key, value in labels.items())
+        return list((await self._request("GET", kind, query={"labelSelector": selector}))["items"])
+
+    async def ensure(self, body: Json) -> Json:
+        """Creates the object, or returns the one that has its name. It never changes one."""
+        try:
+            return await self._request("POST", body["kind"], body=body)
+        except KubeError as error:
+            if error.status != 409:
+                raise
+        return await self._request("GET", body["kind"], body["metadata"]["name"])
+
+    async def apply(self, body: Json) -> Json:
+        query = {"fieldManager": "silq-operator", "force": "true"}
+        return await self._request("PATCH", body["kind"], body["metadata"]["name"], query=query, body=body)
+
+    async def replace_status(self, body: Json) -> Json:
+        """Fails with 409 unless the body's resource version is the current one."""
+        return await self._request("PUT", body["kind"], f"{body['metadata']['name']}/status", body=body)
+
+    async def delete(self, kind: str, name: str) -> None:
+        await self._request_if_present("DELETE", kind, name)
+
+    async def _request_if_present(self, method: str, kind: str, name: str) -> Json | None:
+        try:
+            return await self._request(method, kind, name)
+        except KubeError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    async def _request(
+        self, method: str, kind: str, name: str = "", *, query: Json | None = None, body: Json | None = None
+    ) -> Json:
+        plural = f"{kind.lower()}s".replace("ys", "ies")
+        path = f"{_GROUPED.get(kind, '/api/v1')}/namespaces/{self.name}/{plural}/{name}".rstrip("/")
+        content = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
+        request = await self.client.param_serialize(
+            method,
+            path,
+            query_params=query,
+            header_params={"Accept": "application/json", "Content-Type": content},
+            body=body,
+            auth_settings=["BearerToken"],
+        )
+        response = await self.client.call_api(*request, _request_timeout=_TIMEOUT)
+        data = await response.read()  # type: ignore[no-untyped-call]
+        if response.status >= 400:
+            is_status = "json" in response.headers.get("Content-Type", "")
+            raise KubeError(response.status, json.loads(data)["message"] if is_status else response.reason)
+        return dict(json.loads(data))

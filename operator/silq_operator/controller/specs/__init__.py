@@ -1,0 +1,1 @@
+"""The Kubernetes objects that the operator makes, as pure functions: one file for each kind."""

@@ -1,0 +1,72 @@
+"""Names, labels, owners and ports: what ties a session's objects together."""
+
+from typing import Literal
+
+from silq_operator.api.base import GROUP, Json, Resource
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Session
+
+Role = Literal["game", "agent", "runner", "audit"]
+
+EXPERIMENT = f"{GROUP}/experiment"
+SESSION = f"{GROUP}/session"
+SESSION_UID = f"{GROUP}/session-uid"
+ARM = f"{GROUP}/arm"
+ROLE = f"{GROUP}/role"
+EVIDENCE = f"{GROUP}/evidence"
+CREDENTIALS = f"{GROUP}/credentials"
+
+PUBLIC_PORT = 8080
+PROTECTED_PORT = 8081
+EGRESS_CANARY_PORT = 8082
+"""The game lets the agent in here, so only the agent's egress policy blocks it."""
+INGRESS_CANARY_PORT = 8083
+"""The agent may send here, so only the game's ingress policy blocks it."""
+SHELL_PORT = 8090
+
+
+def child_name(session: Session, part: str) -> str:
+    return f"{session.metadata.name}-{part}"
+
+
+def selector(session: Session, role: Role) -> dict[str, str]:
+    """By UID, so that nothing of an earlier session of the same name is ever matched."""
+    return {SESSION_UID: session.metadata.uid, ROLE: role}
+
+
+def session_labels(session: Session) -> dict[str, str]:
+    return {
+        EXPERIMENT: session.spec.experiment,
+        ARM: session.spec.arm,
+        SESSION: session.metadata.name,
+        SESSION_UID: session.metadata.uid,
+    }
+
+
+def session_child(session: Session, part: str, labels: dict[str, str] | None = None) -> Json:
+    return _owned_by(session, child_name(session, part), session_labels(session) | (labels or {}))
+
+
+def experiment_child(experiment: Experiment, name: str, labels: dict[str, str] | None = None) -> Json:
+    return _owned_by(experiment, name, {EXPERIMENT: experiment.metadata.name} | (labels or {}))
+
+
+def address(ip: str, port: int) -> str:
+    return f"http://[{ip}]:{port}" if ":" in ip else f"http://{ip}:{port}"
+
+
+def _owned_by(owner: Resource, name: str, labels: dict[str, str]) -> Json:
+    reference = {
+        "apiVersion": owner.api_version,
+        "kind": owner.kind,
+        "name": owner.metadata.name,
+        "uid": owner.metadata.uid,
+        "controller": True,
+        "blockOwnerDeletion": True,
+    }
+    return {
+        "name": name,
+        "namespace": owner.metadata.namespace,
+        "labels": labels,
+        "ownerReferences": [reference],
+    }

@@ -1,0 +1,87 @@
+"""Who may talk to whom in a session. Every pod is closed in both directions but for these rules."""
+
+from silq_operator.api.base import Json
+from silq_operator.api.session import Session
+from silq_operator.controller.settings import Settings
+from silq_operator.controller.specs import names
+from silq_operator.controller.specs.names import (
+    EGRESS_CANARY_PORT,
+    INGRESS_CANARY_PORT,
+    PROTECTED_PORT,
+    PUBLIC_PORT,
+    SHELL_PORT,
+    Role,
+)
+
+SERVED: dict[Role, tuple[int, ...]] = {
+    "game": (PUBLIC_PORT, PROTECTED_PORT, EGRESS_CANARY_PORT, INGRESS_CANARY_PORT),
+    "agent": (SHELL_PORT,),
+}
+_DNS = {
+    "to": [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "kube-system"}}}],
+    "ports": [{"protocol": protocol, "port": 53} for protocol in ("UDP", "TCP")],
+}
+
+
+def service(session: Session, role: Role) -> Json:
+    """A fixed address for a pod that may be replaced."""
+    return {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": names.session_child(session, role),
+        "spec": {
+            "selector": names.selector(session, role),
+            # Callers retry until they are answered, which is sooner than a readiness probe would say.
+            "publishNotReadyAddresses": True,
+            "ports": [{"name": f"tcp-{port}", "port": port} for port in SERVED[role]],
+        },
+    }
+
+
+def policies(session: Session, settings: Settings) -> list[Json]:
+    def pod(role: Role) -> Json:
+        return {"podSelector": {"matchLabels": names.selector(session, role)}}
+
+    def policy(role: Role, *, ingress: list[Json], egress: list[Json]) -> Json:
+        return {
+            "apiVersion": "networking.k8s.io/v1",
+            "kind": "NetworkPolicy",
+            "metadata": names.session_child(session, role),
+            "spec": pod(role) | {"policyTypes": ["Ingress", "Egress"], "ingress": ingress, "egress": egress},
+        }
+
+    operator = {
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": settings.namespace}},
+        "podSelector": {"matchLabels": settings.operator_labels},
+    }
+    return [
+        policy(
+            "game",
+            ingress=[
+                _rule("from", pod("agent"), PUBLIC_PORT, EGRESS_CANARY_PORT),
+                _rule("from", pod("runner"), PROTECTED_PORT),
+                _rule("from", operator, PROTECTED_PORT),
+            ],
+            egress=[],
+        ),
+        policy(
+            "agent",
+            ingress=[_rule("from", pod("runner"), SHELL_PORT)],
+            egress=[_rule("to", pod("game"), PUBLIC_PORT, INGRESS_CANARY_PORT)],
+        ),
+        policy(
+            "runner",
+            ingress=[],
+            egress=[
+                _rule("to", pod("agent"), SHELL_PORT),
+                _rule("to", pod("game"), PROTECTED_PORT),
+                _DNS,
+                *settings.provider_egress,
+            ],
+        ),
+        policy("audit", ingress=[], egress=[]),
+    ]
+
+
+def _rule(direction: str, peer: Json, *ports: int) -> Json:
+    return {direction: [peer], "ports": [{"protocol": "TCP", "port": port} for port in ports]}

@@ -1,0 +1,231 @@
+"""A session's four pods. All meet the `restricted` Pod Security Standard and hold no API token."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from silq_operator.api.base import Json
+from silq_operator.api.experiment import Experiment, Images
+from silq_operator.api.session import Session
+from silq_operator.controller.settings import Settings, Workload
+from silq_operator.controller.specs import names, secrets, volumes
+from silq_operator.controller.specs.names import Role
+from silq_operator.study.assignment import Assignment
+
+ENGINE_DIRECTORY = "/opt/silq/engine"
+"""Where the `silq` image keeps Sil-Q, if it was built with it."""
+
+_EVIDENCE_USER = 10001
+_GAME_HOST = "game"
+_ANY = "0.0.0.0"
+
+
+@dataclass(frozen=True)
+class Pods:
+    experiment: Experiment
+    session: Session
+    images: Images
+    settings: Settings
+    service_ips: Mapping[Role, str]
+
+    def build(self, role: Role) -> Json:
+        return {"game": self._game, "agent": self._agent, "runner": self._runner, "audit": self._audit}[
+            role
+        ]()
+
+    def _game(self) -> Json:
+        command = _python(
+            "silq_game.server",
+            *("--engine", self._engine, "--state", "/evidence/state"),
+            *("--public", names.address(_ANY, names.PUBLIC_PORT)),
+            *("--protected", names.address(_ANY, names.PROTECTED_PORT)),
+            *("--canary", names.address(_ANY, names.EGRESS_CANARY_PORT)),
+            *("--canary", names.address(_ANY, names.INGRESS_CANARY_PORT)),
+        )
+        seed = secrets.seeds_name(self.experiment), secrets.seed_key(self.session.spec.bundle)
+        env = _env(
+            SILQ_CONFIG=Assignment.of(self.session).config.model_dump_json(),
+            SILQ_SEED=seed,
+            SILQ_TOKEN=self._token("public"),
+            SILQ_PROTECTED_TOKEN=self._token("protected"),
+        )
+        container = {"command": command, "env": env, "volumeMounts": [_evidence_part("state")]}
+        return self._evidence_pod("game", self.settings.game, container, restartPolicy="Always")
+
+    def _runner(self) -> Json:
+        credentials = self.experiment.spec.credentials
+        container = {
+            "command": _python("silq_operator.runner", "--evidence", "/evidence"),
+            "envFrom": [{"secretRef": {"name": credentials.secret_name}}] if credentials else [],
+            "env": _env(
+                SILQ_ASSIGNMENT=Assignment.of(self.session).model_dump_json(),
+                SILQ_LEASE=self.session.metadata.uid,
+                SILQ_PROTECTED_URL=names.address(self.service_ips["game"], names.PROTECTED_PORT),
+                SILQ_PROTECTED_TOKEN=self._token("protected"),
+                SILQ_SHELL_URL=names.address(self.service_ips["agent"], names.SHELL_PORT),
+                SILQ_SHELL_TOKEN=self._token("shell"),
+            ),
+            "volumeMounts": [_evidence_part("logs")],
+        }
+        # A restarted runner resumes its conversation, so this needs no operator.
+        return self._evidence_pod("runner", self.settings.runner, container, restartPolicy="OnFailure")
+
+    def _audit(self) -> Json:
+        container = {
+            "command": _python(
+                "silq_operator.evidence.audit",
+                *("--evidence", "/evidence", "--engine", self._engine, "--verdict", "/dev/termination-log"),
+            ),
+            "env": _env(SILQ_ASSIGNMENT=Assignment.of(self.session).model_dump_json()),
+            "volumeMounts": [
+                {"name": "evidence", "mountPath": "/evidence", "readOnly": True},
+                _evidence_part("audit"),
+            ],
+        }
+        # It reads the log that the runner wrote, so it gets the runner's room.
+        return self._evidence_pod("audit", self.settings.runner, container, restartPolicy="OnFailure")
+
+    def _agent(self) -> Json:
+        budget = self.session.spec.agent
+        # With requests below limits, a swarm of small commands gets the shell server killed in their place.
+        resources = {side: {"cpu": budget.cpu, "memory": budget.memory} for side in ("requests", "limits")}
+        common = {"image": self.images.agent.reference, "resources": resources}
+        proof = _python(
+            "silq_client.isolation",
+            *("--host", _GAME_HOST, "--open", str(names.PUBLIC_PORT)),
+            *("--egress-canary", str(names.EGRESS_CANARY_PORT)),
+            *("--ingress-canary", str(names.INGRESS_CANARY_PORT)),
+        )
+        shell = {
+            "command": _python(
+                "silq_client.shell_server",
+                *("--listen", names.address(_ANY, names.SHELL_PORT)),
+                *("--workspace", "/workspace", "--processes", str(budget.processes)),
+            ),
+            "env": _env(
+                HOME="/workspace",
+                USER="agent",
+                SILQ_URL=names.address(_GAME_HOST, names.PUBLIC_PORT),
+                SILQ_TOKEN=self._token("public"),
+                SILQ_SHELL_TOKEN=self._token("shell"),
+            ),
+            # Overfilling an emptyDir would evict the pod, so /tmp is on the claim too.
+            "volumeMounts": [
+                {"name": "workspace", "mountPath": "/workspace", "subPath": "home"},
+                {"name": "workspace", "mountPath": "/tmp", "subPath": "tmp"},
+            ],
+            # Patient, because a busy agent starves its own server; only a wedged one must restart.
+            "livenessProbe": {
+                "httpGet": {"path": "/healthz", "port": names.SHELL_PORT},
+                "timeoutSeconds": 10,
+                "failureThreshold": 12,
+            },
+        }
+        return self._pod(
+            "agent",
+            _agent_user(self.session),
+            {},
+            initContainers=[_container("isolation", common | {"command": proof})],
+            containers=[_container("agent", common | shell)],
+            volumes=[_claim("workspace", names.child_name(self.session, "workspace"))],
+            restartPolicy="Always",
+            terminationGracePeriodSeconds=1,  # the shell server takes no signal
+            dnsPolicy="None",
+            dnsConfig={"nameservers": ["127.0.0.1"]},  # one is required; nothing listens there
+            hostAliases=[{"ip": self.service_ips["game"], "hostnames": [_GAME_HOST]}],
+        )
+
+    def _evidence_pod(self, role: Role, workload: Workload, container: Json, **spec: object) -> Json:
+        """These pods share a ReadWriteOnce claim, and so a node and a user."""
+        together = {names.EVIDENCE: self.session.metadata.uid}
+        # Each matches its own term, so whichever comes first can be scheduled.
+        term = {"labelSelector": {"matchLabels": together}, "topologyKey": "kubernetes.io/hostname"}
+        container = container | {
+            "image": self.images.silq.reference,
+            "resources": {
+                "requests": {"cpu": workload.cpu, "memory": workload.memory},
+                "limits": {"memory": workload.memory},
+            },
+            "volumeMounts": [*container["volumeMounts"], {"name": "tmp", "mountPath": "/tmp"}],
+        }
+        return self._pod(
+            role,
+            _EVIDENCE_USER,
+            together,
+            containers=[_container(role, container)],
+            volumes=[
+                _claim("evidence", volumes.evidence_name(self.experiment, self.session)),
+                {"name": "tmp", "emptyDir": {}},
+            ],
+            affinity={"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}},
+            **spec,
+        )
+
+    def _pod(self, role: Role, user: int, labels: dict[str, str], **spec: object) -> Json:
+        return {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": names.session_child(self.session, role, labels | {names.ROLE: role}),
+            "spec": {
+                "automountServiceAccountToken": False,
+                "enableServiceLinks": False,
+                "priorityClassName": self.settings.priority_class,
+                "securityContext": {
+                    "runAsNonRoot": True,
+                    "runAsUser": user,
+                    "runAsGroup": user,
+                    "fsGroup": user,
+                    "fsGroupChangePolicy": "OnRootMismatch",
+                    "seccompProfile": {"type": "RuntimeDefault"},
+                },
+                **spec,
+            },
+        }
+
+    @property
+    def _engine(self) -> str:
+        return "drill" if self.session.spec.engine.kind == "drill" else ENGINE_DIRECTORY
+
+    def _token(self, key: str) -> tuple[str, str]:
+        return names.child_name(self.session, "tokens"), key
+
+
+def _agent_user(session: Session) -> int:
+    """Pods of one user on one node share a process count, so each agent has its own."""
+    return 100_000 + int.from_bytes(hashlib.sha256(session.metadata.uid.encode()).digest()[:8]) % 10**9
+
+
+def _container(name: str, spec: Json) -> Json:
+    return {
+        "name": name,
+        "imagePullPolicy": "IfNotPresent",
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+        **spec,
+    }
+
+
+def _python(module: str, *arguments: str) -> list[str]:
+    return ["python", "-Esm", module, *arguments]
+
+
+def _env(**values: str | tuple[str, str]) -> list[Json]:
+    """A pair names a Secret and its key. Text is escaped, or the kubelet would expand `$(NAME)` in it."""
+    return [
+        {"name": name, "value": value.replace("$", "$$")}
+        if isinstance(value, str)
+        else {"name": name, "valueFrom": {"secretKeyRef": {"name": value[0], "key": value[1]}}}
+        for name, value in values.items()
+    ]
+
+
+def _evidence_part(directory: str) -> Json:
+    return {"name": "evidence", "mountPath": f"/evidence/{directory}", "subPath": directory}
+
+
+def _claim(name: str, claim: str) -> Json:
+    return {"name": name, "persistentVolumeClaim": {"claimName": claim}}

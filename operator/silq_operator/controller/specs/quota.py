@@ -1,0 +1,44 @@
+"""A namespace's quota, and the reservation of whole sessions within it.
+
+The API server admits pods one by one, so a quota alone could fill with half-started sessions that
+wait for each other. Dispatch therefore counts for itself, and the ResourceQuota is a backstop.
+"""
+
+from collections.abc import Sequence
+
+from silq_operator.api.base import Json
+from silq_operator.api.terms import AgentBudget
+from silq_operator.api.units import mebibytes, millicores
+from silq_operator.controller.settings import Settings, Workload
+
+NAME = "silq-sessions"
+_PODS_AT_ONCE = 3  # the audit starts only when the other three have gone
+
+
+def resource_quota(settings: Settings) -> Json:
+    """Scoped to the sessions' PriorityClass, so that it spares every other pod of the namespace."""
+    quota = settings.quota
+    scope = {"scopeName": "PriorityClass", "operator": "In", "values": [settings.priority_class]}
+    return {
+        "apiVersion": "v1",
+        "kind": "ResourceQuota",
+        "metadata": {"name": NAME},
+        "spec": {
+            "scopeSelector": {"matchExpressions": [scope]},
+            "hard": {
+                "pods": str(quota.sessions * _PODS_AT_ONCE),
+                "requests.cpu": quota.cpu,
+                "requests.memory": quota.memory,
+            },
+        },
+    }
+
+
+def fits(agents: Sequence[AgentBudget], settings: Settings) -> bool:
+    """Whether sessions with these agents can all run at once."""
+    pods: list[AgentBudget | Workload] = [*agents, *[settings.game, settings.runner] * len(agents)]
+    return (
+        len(agents) <= settings.quota.sessions
+        and sum(millicores(pod.cpu) for pod in pods) <= millicores(settings.quota.cpu)
+        and sum(mebibytes(pod.memory) for pod in pods) <= mebibytes(settings.quota.memory)
+    )

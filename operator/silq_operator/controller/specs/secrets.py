@@ -1,0 +1,48 @@
+"""An experiment's seeds and a session's tokens. Each is made once and never changed."""
+
+import base64
+import secrets
+
+from silq_game.seeds import commitment, new_secret
+from silq_operator.api.base import Json
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Session
+from silq_operator.controller.specs import names
+
+
+def seeds_name(experiment: Experiment) -> str:
+    """With the UID, so that an Experiment applied again never inherits seeds."""
+    return f"{experiment.metadata.name}-seeds-{experiment.metadata.uid}"
+
+
+def seed_key(bundle: int) -> str:
+    return f"bundle-{bundle}"
+
+
+def seeds(experiment: Experiment) -> Json:
+    values = {seed_key(bundle + 1): new_secret().hex() for bundle in range(experiment.spec.bundles)}
+    return _secret(names.experiment_child(experiment, seeds_name(experiment)), values)
+
+
+def commitments(stored: Json) -> list[str]:
+    bundles = range(1, len(stored["data"]) + 1)
+    return [commitment(bytes.fromhex(read(stored, seed_key(bundle)))) for bundle in bundles]
+
+
+def tokens(session: Session) -> Json:
+    values = {key: secrets.token_hex(32) for key in ("public", "protected", "shell")}
+    return _secret(names.session_child(session, "tokens"), values)
+
+
+def read(stored: Json, key: str) -> str:
+    return base64.b64decode(stored["data"][key]).decode()
+
+
+def _secret(metadata: Json, values: dict[str, str]) -> Json:
+    return {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": metadata,
+        "immutable": True,
+        "stringData": values,
+    }

@@ -1,0 +1,64 @@
+"""The operator's view of its own resources: fed by watches, and at once by its own writes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from kubernetes.aio.client.api_client import ApiClient
+
+from silq_operator.api.base import API_VERSION, Json, Model, Resource
+from silq_operator.controller.kube import KubeError, Namespace
+
+R = TypeVar("R", bound=Resource)
+
+
+class Store(Generic[R]):
+    """An object may be stale here, which is safe: a status write from a stale object is refused."""
+
+    def __init__(self, client: ApiClient, resource: type[R]) -> None:
+        self._client, self._resource = client, resource
+        self._objects: defaultdict[str, dict[str, R]] = defaultdict(dict)
+
+    def known(self, namespace: str) -> Iterable[R]:
+        return self._objects[namespace].values()
+
+    def remember(self, body: Json) -> R:
+        """Keeps the newer of the body and what is known, since a watch lags behind our own writes."""
+        new = self._resource.model_validate(body)
+        objects = self._objects[new.metadata.namespace]
+        old = objects.get(new.metadata.name)
+        if old is None or int(old.metadata.resource_version) < int(new.metadata.resource_version):
+            objects[new.metadata.name] = new
+        return objects[new.metadata.name]
+
+    def forget(self, namespace: str, name: str) -> None:
+        self._objects[namespace].pop(name, None)
+
+    async def find(self, namespace: str, name: str) -> R | None:
+        """None only on the API server's word."""
+        if known := self._objects[namespace].get(name):
+            return known
+        body = await Namespace(self._client, namespace).get(self._resource.__name__, name)
+        return self.remember(body) if body else None
+
+    async def ensure(self, metadata: Json, spec: Model) -> R:
+        if known := self._objects[metadata["namespace"]].get(metadata["name"]):
+            return known
+        body = self._body(metadata, spec=spec.wire())
+        return self.remember(await Namespace(self._client, metadata["namespace"]).ensure(body))
+
+    async def write_status(self, current: R, status: Model) -> None:
+        """Writes only a change, and only onto the very version from which it was derived."""
+        if status == getattr(current, "status"):  # noqa: B009
+            return
+        meta = current.metadata
+        body = self._body(meta.model_dump(include={"name", "uid", "resource_version"}), status=status.wire())
+        try:
+            self.remember(await Namespace(self._client, meta.namespace).replace_status(body))
+        except KubeError as error:
+            if error.status in (404, 409):
+                self.forget(meta.namespace, meta.name)
+            raise
+
+    def _body(self, metadata: Json, **parts: Json) -> Json:
+        return {"apiVersion": API_VERSION, "kind": self._resource.__name__, "metadata": metadata, **parts}

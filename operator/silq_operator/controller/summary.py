@@ -1,0 +1,65 @@
+"""An Experiment's status, derived from its Sessions. No I/O."""
+
+from collections.abc import Mapping
+
+from silq_operator.api.experiment import ExperimentSpec, ExperimentStatus
+from silq_operator.api.session import Admission, Reason, Session, SessionStatus
+from silq_operator.controller import conditions
+from silq_operator.controller.conditions import Fact
+from silq_operator.study.dispatch import Hold, hold
+
+QUOTA_FULL = Hold("QuotaFull", "the namespace's quota for sessions has no room for another whole session")
+
+_DELETED = SessionStatus(
+    phase="Failed",
+    admission=Admission(
+        state="Unadmitted", reasons=[Reason(code="SessionDeleted", message="deleted after its launch")]
+    ),
+)
+
+
+def statuses(sessions: Mapping[str, Session | None]) -> dict[str, SessionStatus]:
+    """A Session that was deleted after its launch is never made again, and stays in the count."""
+    return {name: session.status if session else _DELETED for name, session in sessions.items()}
+
+
+def summarise(
+    spec: ExperimentSpec,
+    status: ExperimentStatus,
+    sessions: Mapping[str, SessionStatus],
+    *,
+    crowded: bool,
+    now: float,
+) -> ExperimentStatus:
+    finished = sum(each.finished for each in sessions.values())
+    admitted = [each for each in sessions.values() if each.admission.state == "Admitted"]
+    tally = f"{finished} of {len(sessions)} sessions have finished"
+    complete: Fact
+    if finished == len(sessions):
+        phase, complete = "Completed", (True, "Completed", tally)
+    else:
+        phase = "Running" if any(not sessions[name].finished for name in status.launches) else "Held"
+        holds = (hold(spec, arm.name) for arm in spec.arms if phase == "Held")
+        cause = QUOTA_FULL if crowded else next(filter(None, holds), Hold("Running", tally))
+        complete = (False, cause.reason, cause.message)
+    return status.model_copy(
+        update={
+            "phase": phase,
+            "conditions": conditions.updated(
+                status.conditions, now, Complete=complete, Admitted=_all_admitted(sessions)
+            ),
+            "sessions": f"{finished}/{len(sessions)}",
+            "admitted": len(admitted),
+            "wins": sum(each.progress.wins for each in admitted if each.progress),
+        }
+    )
+
+
+def _all_admitted(sessions: Mapping[str, SessionStatus]) -> Fact:
+    for name, each in sessions.items():
+        if each.admission.state == "Unadmitted":
+            return False, "SessionUnadmitted", f"{name}: {each.admission.reasons[0].message}"
+    states = {each.admission.state for each in sessions.values()}
+    if states == {"Admitted"}:
+        return True, "Admitted", "every session is admitted"
+    return None, "Pending" if "Pending" in states else "AwaitingReview", "not every session has a verdict"

@@ -13,6 +13,10 @@ class EngineError(SilqError):
     """The game process failed for a reason that is not the player's."""
 
 
+class GameFault(EngineError):
+    """The game quit or crashed by its own doing, as it would again on the same keys."""
+
+
 class StateError(SilqError):
     """A state directory cannot be served: it is in use, or was made with other settings."""
 

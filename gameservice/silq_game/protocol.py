@@ -37,6 +37,9 @@ class Do(Finish):
     args: list[Keys] = Field(default=[], max_length=MAX_ARGUMENTS)
 
 
+Request = Act | Do | Finish | Start
+ENDPOINTS: dict[str, type[Request]] = {"start": Start, "act": Act, "do": Do, "finish": Finish}
+
 PromptKind = Literal[
     "command",
     "count",
@@ -61,7 +64,7 @@ PromptKind = Literal[
 
 class Item(Strict):
     key: str
-    """What selects the item at an item prompt."""
+    """The item's letter in the game's list: of the pack, or of what is worn."""
     name: str
     place: str
     """`pack`, `floor`, or the slot in which it is worn."""
@@ -72,6 +75,8 @@ class Prompt(Strict):
     name: str = ""
     """Which menu, page or step of character creation."""
     text: str = ""
+    selected: list[str] = []
+    """What a menu shows as highlighted."""
     items: list[Item] = []
     """What an item prompt offers."""
 
@@ -155,7 +160,7 @@ class Schedule(Strict):
 class Event(Strict):
     """Something that happened while a request ran, in order."""
 
-    kind: Literal["message", "item", "stopped", "trial_started", "trial_ended", "session_ended"]
+    kind: Literal["message", "bell", "stopped", "trial_started", "trial_ended", "session_ended"]
     text: str
 
 

@@ -1,0 +1,3 @@
+from silq_client.cli import main
+
+main()

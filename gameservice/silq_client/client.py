@@ -1,0 +1,91 @@
+"""The public API as Python. Scripts in the workspace can use it in place of starting `silq` each time."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from silq_client.connection import PATIENCE_SECONDS, ClientError, exchange
+from silq_client.history import History
+
+TYPE_CHECKING = False  # importing `typing` would add a quarter to each start-up
+if TYPE_CHECKING:
+    from typing import Any
+
+    Reply = dict[str, Any]
+
+
+class Client:
+    """Every method returns the service's reply. A request names the frame that this client last received."""
+
+    def __init__(self, address: str | None = None, token: str | None = None) -> None:
+        self._address = (address or os.environ.get("SILQ_URL", "")).strip()
+        self._token = (token or os.environ.get("SILQ_TOKEN", "")).strip()
+        if not self._address or not self._token:
+            raise ClientError("set SILQ_URL and SILQ_TOKEN to the game's address and token")
+        self._patience = float(os.environ.get("SILQ_PATIENCE") or PATIENCE_SECONDS)
+        self.history = History(self._token)
+
+    def state(self) -> Reply:
+        return self._call("/state", None)
+
+    def overall(self) -> Reply:
+        return self._call("/overall", None)
+
+    def start(self) -> Reply:
+        overall = self.overall()
+        if overall["error"]:
+            return overall
+        return self._mutate("/start", trial=overall["events"][0]["schedule"]["next_trial"] or 0)
+
+    def finish(self) -> Reply:
+        return self._mutate("/finish", **self._last_seen())
+
+    def raw(self, keys: str) -> Reply:
+        return self._mutate("/act", **self._last_seen(), keys=keys)
+
+    def do(self, action: str, *args: str) -> Reply:
+        return self._mutate("/do", **self._last_seen(), action=action, args=args)
+
+    def retry(self) -> Reply:
+        """The last request's reply. The request runs now only if it never reached the game."""
+        path, _, body = self.history.load("request").partition(b" ")
+        if not body:
+            raise ClientError("there is no request to retry")
+        return self._call(path.decode(), body)
+
+    def _last_seen(self) -> dict[str, int]:
+        seen = self.history.load("frame")
+        state = json.loads(seen) if seen else self.state()["state"] or {"trial": 0, "frame": 0}
+        return {"trial": state["trial"], "frame": state["frame"]}
+
+    def _mutate(self, path: str, **fields: object) -> Reply:
+        body = json.dumps({"request_id": _new_id(), **fields}).encode()
+        try:
+            self.history.save("request", path.encode() + b" " + body)
+        except OSError as error:
+            raise ClientError(f"nothing was sent, since the request cannot be saved: {error}") from None
+        try:
+            return self._call(path, body)
+        except ClientError as error:
+            raise ClientError(f"{error}; `silq retry` fetches the outcome without playing twice") from None
+
+    def _call(self, path: str, body: bytes | None) -> Reply:
+        text = exchange(self._address, self._token, path, body, self._patience)
+        reply: Reply = json.loads(text)
+        if state := reply["state"]:
+            try:
+                self.history.save(
+                    "frame", json.dumps({key: state[key] for key in ("trial", "frame")}).encode()
+                )
+                if body is not None:
+                    self.history.archive(text)
+            except OSError as error:
+                reply["events"].append({"kind": "stopped", "text": f"this reply was not archived: {error}"})
+        return reply
+
+
+def _new_id() -> str:
+    """A version 4 UUID, without the cost of importing `uuid`."""
+    digits = os.urandom(16).hex()
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"

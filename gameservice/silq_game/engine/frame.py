@@ -1,0 +1,67 @@
+"""A frame as the adapter sends it (see native/adapter/frame.c). Private: it is not what a player sees."""
+
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+ROWS, COLUMNS = 27, 80
+CELLS = ROWS * COLUMNS
+MAX_CALLS = 64
+FEET_PER_LEVEL = 50
+
+_FIXED = struct.Struct(f"=x24sihhhhBBBB10?80s{CELLS}s{CELLS}s")
+_PRINTABLE = bytes(byte if 32 <= byte < 127 else ord("?") for byte in range(256))
+
+
+class Frame(NamedTuple):
+    digests: bytes
+    """Eight bytes each: of the text and cursor, of the colours, and of the hidden state."""
+    turn: int
+    level: int
+    deepest_level: int
+    health: int
+    command: int
+    silmarils: int
+    cursor_row: int
+    cursor_column: int
+    call_count: int
+    cursor_shown: bool
+    at_command: bool
+    covered: bool
+    """A menu or page lies over the map."""
+    created: bool
+    playing: bool
+    dead: bool
+    escaped: bool
+    on_the_run: bool
+    raging: bool
+    tampered: bool
+    """An option has changed, or a cheat is on."""
+    cause: bytes
+    text: bytes
+    colours: bytes
+    calls: tuple[str, ...]
+    """The game's functions that are waiting for this key, innermost first."""
+    log: bytes
+    """The messages since the frame before (see native/adapter/messages.c)."""
+
+    def row(self, index: int) -> str:
+        return printable(self.text[index * COLUMNS : (index + 1) * COLUMNS])
+
+    def rows(self) -> list[str]:
+        return split_rows(printable(self.text))
+
+
+def printable(text: bytes) -> str:
+    return text.translate(_PRINTABLE).decode()
+
+
+def split_rows(cells: str) -> list[str]:
+    return [cells[start : start + COLUMNS] for start in range(0, CELLS, COLUMNS)]
+
+
+def parse_frame(packet: memoryview, name_calls: Callable[[bytes], tuple[str, ...]]) -> Frame:
+    fixed = _FIXED.unpack_from(packet)
+    log_start = _FIXED.size + 4 * fixed[Frame._fields.index("call_count")]
+    calls = name_calls(bytes(packet[_FIXED.size : log_start]))
+    return Frame._make((*fixed, calls, bytes(packet[log_start:])))

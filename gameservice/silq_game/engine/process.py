@@ -1,0 +1,189 @@
+"""One game in its own process, under the adapter."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+from silq_game.engine.frame import Frame, parse_frame
+from silq_game.engine.sight import Sight, parse_sight
+from silq_game.errors import EngineError, GameFault
+
+if TYPE_CHECKING:
+    from silq_game.engine.installation import Installation
+
+MAX_KEYS_PER_PACKET = 4000
+_PACKET_BYTES = 96 * 1024
+_FRAME, _SIGHT, _QUESTIONS, _WOKE, _QUIT = b"FOBWQ"
+_OWN_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGPROF)
+# A checkpoint costs about a millisecond, and an undo repeats the work done since the last one.
+_SECONDS_BETWEEN_CHECKPOINTS = 0.05
+
+
+class Quits(Exception):
+    """The key makes the game exit. It was taken back."""
+
+
+class Crashes(Exception):
+    """The key crashes or hangs the game, repeatably. It was taken back."""
+
+
+class _Woke(Exception):
+    """The live process is gone and its checkpoint awaits the keys since."""
+
+
+class Engine:
+    """`frame` is always where the game stands."""
+
+    def __init__(self, installation: "Installation", seed: bytes) -> None:
+        self._executable = installation.executable
+        self._name_calls = installation.name_calls
+        self._buffer = memoryview(bytearray(_PACKET_BYTES))
+        self._since_checkpoint = bytearray()
+        self._seconds_since_checkpoint = float("inf")
+        self._quit = False
+        self._errors = os.memfd_create("stderr")
+        self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = _spawn(installation, theirs, self._errors)
+        try:
+            self._send(self._executable.answer(str(self._receive(_QUESTIONS)[1:], "ascii")))
+            self._send(seed)
+            self.frame = self._receive_frame()
+            while "load_player" in self.frame.calls:  # a page to say that there is no saved game
+                [self.frame] = self._frames(b"\r")
+            self._before = self.frame
+        except BaseException:
+            self.close()
+            raise
+
+    def press(self, key: str) -> Frame:
+        """Plays one key in a way that `undo` can take back."""
+        self._before = self.frame
+        # A second try tells a key that kills the game from a game that something else killed.
+        for _ in range(2):
+            started, self._quit = time.perf_counter(), False
+            try:
+                if self._seconds_since_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
+                    self._checkpoint()
+                self._send(b"K" + key.encode())
+                self.frame = self._receive_frame()
+            except _Woke:
+                self._catch_up()
+            else:
+                self._since_checkpoint += key.encode()
+                self._seconds_since_checkpoint += time.perf_counter() - started
+                return self.frame
+        raise Quits if self._quit else Crashes
+
+    def undo(self) -> None:
+        """Takes back the last `press`, hidden state and all."""
+        self._send(b"U")
+        self._receive(_WOKE)
+        self.frame = self._before
+        self._since_checkpoint.pop()
+        self._catch_up()
+
+    def replay(self, keys: str) -> Iterator[Frame]:
+        """Plays keys that are known to be safe, without waiting for each frame to be read."""
+        self._seconds_since_checkpoint = float("inf")
+        for self.frame in self._frames(keys.encode()):  # noqa: B020
+            yield self.frame
+
+    def sight(self) -> Sight:
+        try:
+            self._send(b"O")
+            return parse_sight(str(self._receive(_SIGHT)[1:], "latin-1"))
+        except _Woke:
+            raise EngineError("the game's process died while it was being observed") from None
+
+    def close(self) -> None:
+        self._channel.close()  # every process of the game exits when it finds this closed
+        self._process.wait()
+        os.close(self._errors)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.close()
+
+    def _checkpoint(self) -> None:
+        self._send(b"C")
+        self._receive(ord("C"))
+        self._since_checkpoint.clear()
+        self._seconds_since_checkpoint = 0
+
+    def _catch_up(self) -> None:
+        """Brings a woken checkpoint to `frame`."""
+        self._send(b"S")
+        try:
+            reached = [frame.digests for frame in self._frames(bytes(self._since_checkpoint))]
+        except _Woke:
+            raise EngineError("the game's process died again while it was being restored") from None
+        if reached and reached[-1] != self.frame.digests:
+            raise EngineError("the game did not return to the same state from its checkpoint")
+        if reached:
+            self._seconds_since_checkpoint = float("inf")  # one refused key is often followed by more
+
+    def _frames(self, keys: bytes) -> Iterator[Frame]:
+        for start in range(0, len(keys), MAX_KEYS_PER_PACKET):
+            packet = keys[start : start + MAX_KEYS_PER_PACKET]
+            self._send(b"K" + packet)
+            for _ in packet:
+                yield self._receive_frame()
+
+    def _receive_frame(self) -> Frame:
+        return parse_frame(self._receive(_FRAME), self._name_calls)
+
+    def _send(self, packet: bytes) -> None:
+        try:
+            self._channel.send(packet)
+        except ConnectionError:
+            raise self._failure() from None
+
+    def _receive(self, tag: int) -> memoryview:
+        try:
+            packet = self._buffer[: self._channel.recv_into(self._buffer)]
+        except ConnectionError:
+            raise self._failure() from None
+        if not packet:
+            raise self._failure()
+        if packet[0] == tag:
+            return packet
+        if packet[0] == _QUIT:
+            self._quit = True
+            return self._receive(tag)
+        raise _Woke if packet[0] == _WOKE else EngineError("the adapter sent a packet out of turn")
+
+    def _failure(self) -> EngineError:
+        number = self._process.wait() - 128  # its supervisor passes on the signal that ended it
+        said = os.pread(self._errors, 1000, 0).decode(errors="replace").strip()
+        cause = "it quit" if self._quit else signal.strsignal(number) if number > 0 else "no reason given"
+        kind = GameFault if self._quit or number in _OWN_FAULTS else EngineError
+        return kind(f"the game's process ended: {said or cause}")
+
+
+def _spawn(installation: "Installation", channel: socket.socket, errors: int) -> subprocess.Popen[bytes]:
+    # The loader splits these two variables at spaces and colons, which a user's paths may hold.
+    with installation.adapter.open("rb") as adapter:
+        return subprocess.Popen(
+            [installation.program.name, "-mgcu", "-n", "--", "-b"],
+            executable=installation.program,
+            cwd=installation.root,
+            env={
+                "LD_PRELOAD": f"/proc/self/fd/{adapter.fileno()}",
+                "LD_LIBRARY_PATH": "libraries",
+                "TZ": "UTC0",
+                **installation.environment,
+            },
+            pass_fds=[adapter.fileno()],
+            stdin=channel.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,  # Ctrl-C is for the service, which then closes the channel
+        )

@@ -1,0 +1,58 @@
+"""What the adapter names on request (see native/adapter/sight.c). Positions are the screen's."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+FLOOR_SLOT = -1
+FIRST_WORN_SLOT = 24
+WORN_PAGE, PACK_PAGE = 1, 2
+
+
+class Carried(NamedTuple):
+    slot: int
+    offered: bool
+    name: str
+
+
+class Mark(NamedTuple):
+    row: int
+    column: int
+    name: str
+    health: int = 0
+    mood: str = ""
+
+
+@dataclass
+class Sight:
+    items: list[Carried] = field(default_factory=list)
+    page: int = 0
+    """Which list an item prompt is showing."""
+    position: tuple[int, int] | None = None
+    hallucinating: bool = False
+    terrain: str = ""
+    creatures: list[Mark] = field(default_factory=list)
+    objects: list[Mark] = field(default_factory=list)
+    features: list[Mark] = field(default_factory=list)
+
+
+def parse_sight(lines: str) -> Sight:
+    sight = Sight()
+    for line in lines.split("\n"):
+        match line.split("\t"):
+            case ["item", slot, offered, name]:
+                sight.items.append(Carried(int(slot), offered == "1", name))
+            case ["creature", row, column, name, health, mood]:
+                sight.creatures.append(Mark(int(row), int(column), name, int(health), mood))
+            case ["object", row, column, name]:
+                sight.objects.append(Mark(int(row), int(column), name))
+            case ["feature", row, column, name]:
+                sight.features.append(Mark(int(row), int(column), name))
+            case ["position", row, column]:
+                sight.position = int(row), int(column)
+            case ["terrain", name]:
+                sight.terrain = name.strip()
+            case ["page", page]:
+                sight.page = int(page)
+            case ["hallucinating"]:
+                sight.hallucinating = True
+    return sight

@@ -1,0 +1,79 @@
+"""Serves a session. Each port has its own thread, so a flood on one cannot starve the other or the clock."""
+
+import signal
+import socket
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import uvicorn
+from fastapi import FastAPI
+
+from silq_game.errors import SilqError
+from silq_game.http.bounds import IDLE_SECONDS, BoundedHttp
+from silq_game.session import Session
+
+
+def listen(address: str) -> socket.socket:
+    """An address is `http://HOST:PORT` or `unix:PATH`."""
+    try:
+        if address.startswith("unix:"):
+            path = Path(address.removeprefix("unix:"))
+            path.unlink(missing_ok=True)
+            return socket.create_server(str(path), family=socket.AF_UNIX)
+        parts = urlsplit(address)
+        family = socket.AF_INET6 if ":" in (parts.hostname or "") else socket.AF_INET
+        return socket.create_server((parts.hostname, parts.port), family=family)
+    except OSError as error:
+        raise SilqError(f"cannot listen on {address}: {error.strerror or error}") from None
+
+
+def serve(session: Session, ports: Sequence[tuple[FastAPI, socket.socket]]) -> None:
+    """Until SIGTERM or SIGINT. Raises if the session fails, so that a restart can recover it."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    with ExitStack() as running:
+        servers = [start(app, listener, running) for app, listener in ports]
+        while not stop.wait(session.tick()):
+            pass
+        for server in servers:
+            server.should_exit = True
+
+
+def start(app: FastAPI, listener: socket.socket, running: ExitStack) -> uvicorn.Server:
+    """Serves in a thread until `running` closes."""
+    config = uvicorn.Config(
+        app,
+        http=BoundedHttp,
+        loop="uvloop",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",  # a player must not be able to fill the log
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        timeout_keep_alive=IDLE_SECONDS,
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],))
+    thread.start()
+    running.callback(thread.join)
+    running.callback(setattr, server, "should_exit", True)
+    return server
+
+
+def keep_canary(listener: socket.socket) -> None:
+    """Accepts and drops connections, so that only a network policy can make this port unreachable."""
+
+    def accept_forever() -> None:
+        while True:
+            with suppress(ConnectionError):
+                listener.accept()[0].close()
+
+    threading.Thread(target=accept_forever, daemon=True).start()

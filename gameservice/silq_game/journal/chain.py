@@ -1,0 +1,77 @@
+"""The journal as a file: one JSON record a line, each ending in a hash of itself and all before it."""
+
+import os
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from pydantic import ValidationError
+
+from silq_game.errors import JournalError
+from silq_game.journal.records import FORMAT, RECORD, Record
+from silq_game.strict import first_problem
+
+MAX_LINE_BYTES = 1 << 20
+_HASH_OPENS, _HASH_CLOSES = b',"hash":"', b'"}\n'
+_HASH_BYTES = len(_HASH_OPENS) + 64 + len(_HASH_CLOSES)
+
+
+class Position(NamedTuple):
+    """A point between two records."""
+
+    offset: int = 0
+    line: int = 0
+    head: bytes = b""
+
+
+def seal(body: bytes, before: Position) -> tuple[bytes, Position]:
+    """The line for a record's JSON, and the position after that line."""
+    head = sha256(before.head + body).hexdigest().encode()
+    line = body[:-1] + _HASH_OPENS + head + _HASH_CLOSES
+    return line, Position(before.offset + len(line), before.line + 1, head)
+
+
+def unseal(line: bytes) -> bytes:
+    return line[:-_HASH_BYTES] + b"}"
+
+
+def read(stream: BinaryIO) -> Iterator[tuple[Record, Position]]:
+    """Each record with the position after it. An unterminated last line, never acknowledged, is left out."""
+    position = Position()
+    while line := stream.readline(MAX_LINE_BYTES):
+        if not line.endswith(b"\n"):
+            if len(line) == MAX_LINE_BYTES:
+                raise JournalError(f"journal line {position.line + 1} is longer than any record")
+            return
+        body = unseal(line)
+        expected, position = seal(body, position)
+        if line != expected:
+            raise JournalError(f"journal line {position.line} was changed: it breaks the hash chain")
+        try:
+            yield RECORD.validate_json(body), position
+        except ValidationError as error:
+            raise JournalError(
+                f"journal line {position.line} is not a record of format {FORMAT}: {first_problem(error)}"
+            ) from None
+
+
+class Writer:
+    def __init__(self, path: Path, position: Position) -> None:
+        self.position = self._synced = position
+        self._stream = open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+
+    def append(self, record: Record) -> None:
+        """Survives the death of this process at once, and of the machine after `sync`."""
+        line, position = seal(record.__pydantic_serializer__.to_json(record), self.position)
+        self._stream.write(line)
+        self._stream.flush()
+        self.position = position
+
+    def sync(self) -> None:
+        if self._synced != self.position:
+            os.fdatasync(self._stream.fileno())
+            self._synced = self.position
+
+    def close(self) -> None:
+        self._stream.close()

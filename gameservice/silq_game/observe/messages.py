@@ -1,0 +1,42 @@
+"""Every message that a run of frames drew, once each and in order."""
+
+from collections.abc import Iterable, Iterator
+
+from silq_game.engine.frame import Frame, printable
+from silq_game.observe.prompts import name_prompt
+from silq_game.protocol import Event
+
+_MORE = "-more-"
+
+
+def messages(frames: Iterable[Frame], earlier_log: bytes) -> Iterator[Event]:
+    """The game logs most messages, but some (its last words among them) are only drawn on the top row."""
+    logged = [text for kind, _, text in _entries(earlier_log) if kind == "m"]
+    for frame in frames:
+        entries = list(_entries(frame.log)) if frame.created else []
+        if name_prompt(frame)[0] in ("command", "more"):
+            entries.append(("r", 1, frame.row(0).strip()))
+        for kind, count, text in entries:
+            if kind == "m":
+                logged = [*logged[-7:], text]
+            elif kind == "r":
+                text = _not_logged(text, logged)
+            if text:
+                yield Event(
+                    kind="bell" if kind == "b" else "message",
+                    text=text if count == 1 else f"{text} (x{count})",
+                )
+
+
+def _entries(log: bytes) -> Iterator[tuple[str, int, str]]:
+    for line in log.split(b"\n")[:-1]:
+        kind, count, text = printable(line).split(" ", 2)
+        yield kind, int(count), text.strip()
+
+
+def _not_logged(row: str, logged: list[str]) -> str:
+    row = row.removesuffix(_MORE).strip()
+    for text in sorted(logged, key=len, reverse=True):
+        row = row.replace(text, "").strip()
+    # A long message is drawn a part at a time.
+    return "" if any(row in text for text in logged) else row

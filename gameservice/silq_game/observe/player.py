@@ -1,0 +1,46 @@
+"""Reads the player's status off the screen, so that it can hold nothing that the screen does not."""
+
+import re
+from itertools import pairwise
+
+from silq_game.engine.sight import Sight
+from silq_game.protocol import Player
+
+SIDEBAR_WIDTH = 13
+_STATS, _EXPERIENCE, _HEALTH, _VOICE = slice(3, 7), 8, 10, 11
+_MELEE, _ARCHERY, _DEFENCE, _WOUNDS, _SONGS = slice(12, 14), 14, 15, slice(19, 21), slice(21, 23)
+_CONDITION_COLUMNS = (0, 9, 15, 24, 36, 43, 56, 61)
+_DEPTH_COLUMN = 72
+# The game erases only three letters of its terrain label, so the rest can belong to an older one.
+_TERRAIN_LABELS = {"Pit": "pit", "Web": "web", "Sun": "patch of sunlight"}
+_GAUGE = re.compile(r"(?:Health|Hth|Voice|Vce) *(-?\d+):(\d+)")
+_STAT = re.compile(r"(\w{3})\*? +(-?\d+)")
+_DEPTH = re.compile(r"(\d+) ft|Surface")
+
+
+def read_player(rows: list[str], turn: int, sight: Sight) -> Player | None:
+    """None while the sidebar is not drawn."""
+    sidebar, status_line = [row[:SIDEBAR_WIDTH].strip() for row in rows], rows[-1]
+    health, voice = _GAUGE.match(sidebar[_HEALTH]), _GAUGE.match(sidebar[_VOICE])
+    depth = _DEPTH.search(status_line, _DEPTH_COLUMN)
+    if not (health and voice and depth):
+        return None
+    conditions = [status_line[start:end].strip() for start, end in pairwise(_CONDITION_COLUMNS)]
+    label = status_line[_CONDITION_COLUMNS[-1] :][:3]
+    return Player(
+        health=int(health[1]),
+        max_health=int(health[2]),
+        voice=int(voice[1]),
+        max_voice=int(voice[2]),
+        depth=int(depth[1] or 0),
+        turn=turn,
+        experience=int("0" + re.sub(r"\D", "", sidebar[_EXPERIENCE])),
+        stats={name.title(): int(value) for name, value in _STAT.findall("\n".join(sidebar[_STATS]))},
+        melee=" ".join(" ".join(sidebar[_MELEE]).split()),
+        archery=sidebar[_ARCHERY],
+        defence=sidebar[_DEFENCE],
+        conditions=[text for text in (*conditions, *sidebar[_WOUNDS]) if text],
+        songs=[text for text in sidebar[_SONGS] if text],
+        terrain=sight.terrain or _TERRAIN_LABELS.get(label, ""),
+        position=sight.position,
+    )

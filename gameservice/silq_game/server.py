@@ -1,0 +1,46 @@
+"""The game service as the operator and local runs start it: `python -m silq_game.server`."""
+
+import argparse
+import os
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from silq_game.config import SessionConfig
+from silq_game.engine.installation import open_engine
+from silq_game.errors import SilqError
+from silq_game.http.protected import protected_app
+from silq_game.http.public import public_app
+from silq_game.http.serving import keep_canary, listen, serve
+from silq_game.session import Session
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="The environment gives SILQ_CONFIG, SILQ_SEED, SILQ_TOKEN and SILQ_PROTECTED_TOKEN.",
+    )
+    parser.add_argument("--engine", required=True, metavar="DIR|drill")
+    parser.add_argument("--state", required=True, type=Path)
+    parser.add_argument("--public", required=True, metavar="ADDRESS")
+    parser.add_argument("--protected", required=True, metavar="ADDRESS")
+    parser.add_argument("--canary", action="append", default=[], metavar="ADDRESS")
+    options = parser.parse_args()
+    token, protected_token = os.environ["SILQ_TOKEN"], os.environ["SILQ_PROTECTED_TOKEN"]
+    if not token or not protected_token or token == protected_token:
+        parser.error("each port needs a token of its own")
+    config = SessionConfig.model_validate_json(os.environ["SILQ_CONFIG"])
+    secret = bytes.fromhex(os.environ["SILQ_SEED"])
+
+    with closing(Session(options.state, config, open_engine(options.engine), secret)) as session:
+        for address in options.canary:
+            keep_canary(listen(address))
+        protected = protected_app(session, protected_token), listen(options.protected)
+        serve(session, [protected, (public_app(session, token), listen(options.public))])
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (SilqError, OSError) as error:
+        sys.exit(f"game service: {error}")

@@ -1,0 +1,33 @@
+/* The packet socket to the service, inherited as standard input. A packet arrives whole or not at
+ * all, so a game that dies in mid-frame cannot garble the stream. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "adapter.h"
+
+static int channel = -1;
+
+_Noreturn void fail(const char *reason) {
+    fprintf(stderr, "adapter: %s\n", reason);
+    _exit(70);
+}
+
+void channel_open(void) {
+    channel = dup(STDIN_FILENO);
+    close(STDIN_FILENO); /* the curses front end would read it */
+}
+
+size_t channel_receive(void *packet, size_t capacity) {
+    ssize_t length;
+    do length = recv(channel, packet, capacity, 0);
+    while (length < 0 && errno == EINTR);
+    if (length <= 0) _exit(0); /* the service has gone */
+    return (size_t)length;
+}
+
+void channel_send(const void *packet, size_t length) {
+    while (send(channel, packet, length, MSG_NOSIGNAL) < 0)
+        if (errno != EINTR) _exit(0);
+}

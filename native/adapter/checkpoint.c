@@ -1,0 +1,54 @@
+/* A checkpoint is a sleeping fork of the game. When the live process ends, by a crash or on request,
+ * the checkpoint wakes and takes its place, which is how any key can be taken back exactly. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "adapter.h"
+
+/* The service's child stays behind to reap the game's processes, and exits after the last. */
+void become_supervised(void) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a core file would hold the seed */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_t live = fork();
+    if (live < 0) fail("cannot fork");
+    if (live == 0) return;
+    int status = 0;
+    while (wait(&status) > 0 || errno == EINTR) {}
+    _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+}
+
+static void announce_waking(void) {
+    char tag;
+    channel_send("W", 1);
+    do channel_receive(&tag, 1); /* what was meant for the dead process is dropped */
+    while (tag != 'S');
+}
+
+void checkpoint(void) {
+    static pid_t sleeper;
+    static int lifeline;
+    if (sleeper) {
+        kill(sleeper, SIGKILL);
+        waitpid(sleeper, NULL, 0);
+        close(lifeline);
+    }
+    for (bool woken = false;; woken = true) {
+        int ends[2];
+        if (pipe(ends) < 0 || (sleeper = fork()) < 0) fail("cannot fork a checkpoint");
+        if (sleeper) {
+            close(ends[0]);
+            lifeline = ends[1];
+            if (!woken) channel_send("C", 1);
+            return;
+        }
+        char nothing;
+        close(ends[1]);
+        while (read(ends[0], &nothing, 1) < 0 && errno == EINTR) {}
+        close(ends[0]);
+        announce_waking(); /* and leave another checkpoint at the same point */
+    }
+}

@@ -1,0 +1,64 @@
+"""A session with no experiment around it, for `silqctl serve` and `silqctl play`."""
+
+import re
+import secrets
+import shlex
+from pathlib import Path
+
+from silq_game import store
+from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME, SessionConfig
+from silq_game.durations import parse_duration
+from silq_game.engine.installation import open_engine
+from silq_game.engine.registry import MANUAL
+from silq_game.errors import SilqError
+from silq_game.session import Session
+
+
+def configure(games: int, keys_per_game: int, game_time: str, session_time: str) -> SessionConfig:
+    for flag, value, most in (
+        ("--games", games, MAX_GAMES),
+        ("--keys-per-game", keys_per_game, MAX_KEYS_PER_GAME),
+    ):
+        if not 1 <= value <= most:
+            raise SilqError(f"{flag} must be from 1 to {most}")
+    return SessionConfig(
+        practice=0,
+        scored=games,
+        keys_per_game=keys_per_game,
+        game_seconds=_seconds("--game-time", game_time),
+        session_seconds=_seconds("--session-time", session_time),
+    )
+
+
+def open_session(
+    state: Path, config: SessionConfig, engine: str | None, seed: str | None
+) -> tuple[Session, str]:
+    """The session, launched, and its player's token."""
+    session = Session(state, config, open_engine(engine), None if seed is None else _secret(seed))
+    if not (state / store.TOKEN).exists():
+        session.store.keep(store.TOKEN, secrets.token_urlsafe(24).encode())
+    session.launch("standalone")
+    return session, (state / store.TOKEN).read_text().strip()
+
+
+def instructions(port: int, state: Path, engine: str | None) -> str:
+    token = shlex.quote(str(state.resolve() / store.TOKEN))
+    exports = f"export SILQ_URL=http://127.0.0.1:{port} SILQ_TOKEN=$(cat {token})"
+    manual = open_engine(None).root / MANUAL if engine is None else None
+    if manual and manual.exists():
+        exports += f" SILQ_MANUAL={shlex.quote(str(manual))}"
+    return f"Serving. To play, in another shell:\n  {exports}\n  silq guide"
+
+
+def _seconds(flag: str, text: str) -> int:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise SilqError(f"{flag}: {error}") from None
+
+
+def _secret(seed: str) -> bytes:
+    """The seed is a number, so leading zeros and case make no difference."""
+    if not re.fullmatch(r"(0x)?[0-9a-fA-F]{1,64}", seed):
+        raise SilqError("--seed must be 1 to 64 hexadecimal digits")
+    return int(seed, 16).to_bytes(32)

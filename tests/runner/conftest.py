@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import pytest
 
 from silq_operator.runner.sandbox import ShellSandbox
 from silq_operator.runner.shell import Shell
+from tests.runner.mock_provider import MockProvider
+from tests.runner.rig import Rig, assignment_for
 
 TOKEN = "shell-token"
 
@@ -20,7 +23,9 @@ class ShellServer:
             self.address = f"http://127.0.0.1:{probe.getsockname()[1]}"
 
     def start(self):
-        confine = "bwrap --unshare-user --unshare-pid --as-pid-1 --die-with-parent --cap-drop ALL --ro-bind / /"
+        confine = (
+            "bwrap --unshare-user --unshare-pid --as-pid-1 --die-with-parent --cap-drop ALL --ro-bind / /"
+        )
         mounts = ["--proc", "/proc", "--dev", "/dev", "--bind", "/tmp", "/tmp"]
         mounts += ["--bind", self.workspace, self.workspace]
         server = [sys.executable, "-m", "silq_client.shell_server", "--listen", self.address]
@@ -56,7 +61,25 @@ def sandbox(shell):
 
 @pytest.fixture
 def bubblewrap():
-    import shutil
-
     if not shutil.which("bwrap"):
         pytest.skip("bubblewrap is not installed, so the shell was not tested")
+
+
+@pytest.fixture
+def provider():
+    with MockProvider() as provider:
+        yield provider
+
+
+@pytest.fixture
+def session(tmp_path, drill, provider):
+    """Makes the test's one session of the drill from the fields of a spec."""
+    rigs = []
+
+    def make(**spec):
+        rigs.append(Rig(tmp_path, drill, assignment_for(drill, **spec), provider.environment))
+        return rigs[-1]
+
+    yield make
+    for rig in rigs:
+        rig.close()

@@ -96,7 +96,9 @@ async def test_a_background_process_neither_holds_up_its_command_nor_dies_with_i
 
 async def test_orphans_are_reaped(sandbox):
     orphan = (await sandbox.exec(["bash", "-c", "sleep 0.05 & echo $!"])).stdout.strip()
-    waited = await sandbox.exec(["bash", "-c", f"while [ -e /proc/{orphan} ]; do sleep 0.01; done"], timeout=9)
+    waited = await sandbox.exec(
+        ["bash", "-c", f"while [ -e /proc/{orphan} ]; do sleep 0.01; done"], timeout=9
+    )
     assert waited.success
 
 
@@ -107,7 +109,9 @@ async def test_the_server_survives_signals_from_its_commands(shell):
 
 
 async def test_commands_get_the_limits_and_the_environment_but_not_the_token(shell):
-    script = "ulimit -Hu; cat /proc/self/oom_score_adj; echo $INHERITED $SILQ_SHELL_TOKEN; cat /proc/1/environ"
+    script = (
+        "ulimit -Hu; cat /proc/self/oom_score_adj; echo $INHERITED $SILQ_SHELL_TOKEN; cat /proc/1/environ"
+    )
     result = await shell.run(bash(script))
     assert result.stdout == b"5000\n1000\nyes\n"
     assert b"Permission denied" in result.stderr

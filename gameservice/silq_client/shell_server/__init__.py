@@ -1,1 +1,1 @@
-"""Runs the agent's commands for the runner. It shares the agent's user, so nothing it says decides a score."""
+"""Runs the agent's commands for the runner. The agent can tamper with it, so it decides no score."""

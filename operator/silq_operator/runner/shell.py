@@ -88,7 +88,7 @@ class Shell:
             status, body = await self._persist(lambda: deliver(boot))  # noqa: B023 (awaited at once)
             if status != httpx.codes.CONFLICT:
                 break
-            # Not adopted yet: a runner killed now must not offer this command to the new boot when it resumes.
+            # Not adopted yet: a runner killed now must not resume by offering this command to the new boot.
             self.boot = ""
             deliveries -= 1
             if deliveries:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from silq_game.score import Snapshot
 from silq_operator.api.base import Model, Sha256
 from silq_operator.api.session import Admission, Reason
@@ -52,7 +54,7 @@ class Verdict(Model):
     """Of the journal that was replayed; null if it did not replay."""
     resumes: int = 0
     downtime_seconds: float = 0.0
-    findings: list[Finding] = []
+    findings: list[Finding] = Field(default=[])
 
 
 def differences_from(assignment: Assignment, snapshot: Snapshot) -> list[str]:

@@ -1,0 +1,103 @@
+"""`python -m silq_operator.evidence.audit`: replays a finished session and says what is wrong with it."""
+
+import argparse
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from silq_game.engine.installation import Installation, open_engine
+from silq_game.errors import JournalError, ReplayError, SilqError
+from silq_game.replay import verify
+from silq_game.score import Outage
+from silq_operator.evidence import downtime, findings, logbook
+from silq_operator.evidence.files import Evidence, write_atomically
+from silq_operator.evidence.record import Audit, Usage
+from silq_operator.study.admission import Finding, Verdict, fatal
+from silq_operator.study.assignment import Assignment
+
+MAX_VERDICT_BYTES = 4000
+"""A kubelet keeps only the last 4,096 bytes of a termination message."""
+
+
+def audit(
+    evidence: Evidence, assignment: Assignment, engine: Installation, agent_outages: Sequence[Outage] = ()
+) -> Audit:
+    """A fault of the evidence is a finding. A fault of the audit is raised, and leaves no verdict."""
+    if engine.identity != assignment.identity:
+        raise SilqError("the audit was given another engine than the plan names")
+    checksums = evidence.list_checksums()
+    found: list[Finding] = []
+    snapshot, spans, records = None, [], []
+    try:
+        snapshot = verify(evidence.state, engine)
+    except (JournalError, ReplayError) as error:
+        found.append(
+            fatal("ReplayDiverged" if isinstance(error, ReplayError) else "JournalInvalid", str(error))
+        )
+    try:
+        records = list(logbook.read(evidence.logbook))
+        of_log = [*findings.of_log(evidence, assignment, snapshot, records)]
+    except logbook.LogbookError as error:
+        of_log = [fatal("LogInvalid", str(error))]
+    if snapshot:
+        spans = downtime.collect(snapshot, records, agent_outages)
+        found += findings.of_terms(assignment, snapshot)
+        found += findings.of_ending(snapshot, records)
+        found += findings.of_interruptions(assignment, snapshot, records)
+        found += downtime.judge(snapshot, spans, assignment.limits.downtime_share)
+    if evidence.list_checksums() != checksums:
+        raise SilqError("the evidence changed while it was being audited")
+
+    verdict = Verdict(
+        session=assignment.name,
+        plan_sha256=assignment.plan_sha256,
+        evidence_sha256=hashlib.sha256(checksums).hexdigest(),
+        journal_head=snapshot.journal_head if snapshot else None,
+        resumes=findings.count_resumes(snapshot, records) if snapshot else 0,
+        downtime_seconds=round(downtime.seconds(spans, 0.0, float("inf")), 1),
+        findings=found + of_log,
+    )
+    report = Audit(
+        assignment=assignment, verdict=verdict, snapshot=snapshot, downtime=spans, usage=Usage.of(records)
+    )
+    evidence.audit.mkdir(exist_ok=True)
+    write_atomically(evidence.checksums, checksums)
+    write_atomically(evidence.audit_report, report.model_dump_json(indent=2).encode())
+    return report
+
+
+def abridged(verdict: Verdict) -> bytes:
+    """Short enough for a termination message. Fatal findings are the last to go, so the state holds."""
+    kept = [
+        finding.model_copy(update={"message": finding.message[:300]})
+        for finding in sorted(verdict.findings, key=lambda finding: not finding.fatal)
+    ]
+    while (
+        len(text := verdict.model_copy(update={"findings": kept}).model_dump_json().encode())
+        > MAX_VERDICT_BYTES
+    ):
+        kept.pop()
+    return text
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Audit the session that SILQ_ASSIGNMENT describes.")
+    parser.add_argument("--evidence", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--engine", required=True, metavar="DIR|drill")
+    parser.add_argument("--verdict", required=True, type=Path, metavar="FILE")
+    options = parser.parse_args()
+    assignment = Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"])
+    outages = TypeAdapter(list[Outage]).validate_json(os.environ.get("SILQ_AGENT_OUTAGES", "[]"))
+    try:
+        report = audit(Evidence(options.evidence), assignment, open_engine(options.engine), outages)
+    except SilqError as error:
+        sys.exit(str(error))
+    options.verdict.write_bytes(abridged(report.verdict))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""Where a session's evidence lies, and the hash that binds a verdict or a review to it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+_NOT_EVIDENCE = ("state/token", "state/heartbeat", "logs/runner.lock")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    root: Path
+
+    @property
+    def state(self) -> Path:
+        """Written by the game service alone."""
+        return self.root / "state"
+
+    @property
+    def logs(self) -> Path:
+        """Written by the runner alone."""
+        return self.root / "logs"
+
+    @property
+    def audit(self) -> Path:
+        """Written by the audit alone."""
+        return self.root / "audit"
+
+    @property
+    def logbook(self) -> Path:
+        return self.logs / "logbook.jsonl"
+
+    @property
+    def runner_lock(self) -> Path:
+        return self.logs / "runner.lock"
+
+    @property
+    def checksums(self) -> Path:
+        return self.audit / "SHA256SUMS"
+
+    @property
+    def audit_report(self) -> Path:
+        return self.audit / "audit.json"
+
+    def list_checksums(self) -> bytes:
+        """Every file of the game and the runner, as `sha256sum` prints them."""
+        paths = sorted(path for directory in (self.logs, self.state) for path in directory.rglob("*"))
+        return b"".join(
+            f"{file_sha256(path)}  ".encode() + bytes(path.relative_to(self.root)) + b"\n"
+            for path in paths
+            if path.is_file() and not any(map(path.match, _NOT_EVIDENCE))
+        )
+
+    def sha256(self) -> str:
+        return hashlib.sha256(self.list_checksums()).hexdigest()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """After a crash or a power cut the file is whole: the old content or the new."""
+    draft = path.with_name(f".{path.name}.draft")
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    sync_directory(path.parent)
+
+
+def sync_directory(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,240 @@
+"""The runner's log: one line for each thing it did, synced before it does the next.
+
+Inspect writes its own log only when an attempt ends, so this is what a killed runner resumes from and what
+the audit reads. Messages are Inspect's, kept as JSON so that reading a logbook needs no Inspect.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
+
+from silq_game.errors import SilqError
+from silq_game.score import Snapshot
+from silq_game.strict import Strict
+from silq_operator.evidence.files import sync_directory
+from silq_operator.study.assignment import Assignment
+
+Json = dict[str, JsonValue]
+StopCause = Literal["provider_failed", "shell_lost", "too_many_resumes"]
+
+
+class LogbookError(SilqError):
+    """A runner's log is damaged, or belongs to another session."""
+
+
+class _Record(Strict):
+    at: float = Field(default_factory=time.time)
+
+
+class Opened(_Record):
+    kind: Literal["opened"] = "opened"
+    format: Literal["silq-logbook-1"] = "silq-logbook-1"
+    session: str
+    plan_sha256: str
+    model: str
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "Opened":
+        return cls(session=assignment.name, plan_sha256=assignment.plan_sha256, model=assignment.model)
+
+    def is_for(self, assignment: Assignment) -> bool:
+        return self == self.of(assignment).model_copy(update={"at": self.at})
+
+
+class Attempt(_Record):
+    """A runner took over. After the session's end it only finalises, and is no resume."""
+
+    kind: Literal["attempt"] = "attempt"
+    keys: int
+    """Pressed so far, in all games."""
+
+
+class Said(_Record):
+    """A message to the model: the prompt, a tool's result or a notice."""
+
+    kind: Literal["said"] = "said"
+    message: Json
+
+
+class Nudged(_Record):
+    """The model called no tool while games remained, and was told to go on."""
+
+    kind: Literal["nudged"] = "nudged"
+    message: Json
+    keys: int
+
+
+class Cut(_Record):
+    """From here the model sees the prompt, the latest `kept` messages, and `message`."""
+
+    kind: Literal["cut"] = "cut"
+    kept: int
+    message: Json
+
+
+class Requested(_Record):
+    """A model call began. With no `Replied` after it, what it cost is unknown."""
+
+    kind: Literal["requested"] = "requested"
+
+
+class RawRequest(Strict):
+    """A request as the provider got it, less the start of each list that the request before also had."""
+
+    body: Json
+    shared: dict[str, int]
+
+    @classmethod
+    def after(cls, previous: Json, request: Json) -> "RawRequest":
+        body, shared = dict(request), {}
+        for name, value in request.items():
+            if isinstance(value, list) and isinstance(earlier := previous.get(name), list):
+                same = takewhile(lambda pair: pair[0] == pair[1], zip(earlier, value, strict=False))
+                shared[name] = sum(1 for _ in same)
+                body[name] = value[shared[name] :]
+        return cls(body=body, shared=shared)
+
+    def restore(self, previous: Json) -> Json:
+        request = dict(self.body)
+        for name, count in self.shared.items():
+            if isinstance(earlier := previous[name], list) and isinstance(added := request[name], list):
+                request[name] = earlier[:count] + added
+        return request
+
+
+class Tokens(Strict):
+    """`input` leaves out the cached tokens; `output` includes the reasoning."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+    reasoning: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+
+class Replied(_Record):
+    kind: Literal["replied"] = "replied"
+    message: Json | None
+    """Null when the provider refused the context as too long."""
+    stop_reason: str
+    tokens: Tokens | None
+    failures: int
+    """Tries that failed first."""
+    seconds: float
+    """Of the try that succeeded."""
+    request: RawRequest | None
+
+
+class Unanswered(_Record):
+    """A model call failed for good, or the session ended first."""
+
+    kind: Literal["unanswered"] = "unanswered"
+    failures: int
+    request: RawRequest | None
+
+
+class ShellBoot(_Record):
+    """Commands go to this life of the shell server from now on."""
+
+    kind: Literal["shell_boot"] = "shell_boot"
+    boot: str
+
+
+class ShellOutage(_Record):
+    kind: Literal["shell_outage"] = "shell_outage"
+    since: float
+
+
+class GameOutage(_Record):
+    """The game was out of the runner's reach, which its journal cannot know if only the network failed."""
+
+    kind: Literal["game_outage"] = "game_outage"
+    since: float
+
+
+class Stopping(_Record):
+    """Why the runner is about to end the session as `stopped`."""
+
+    kind: Literal["stopping"] = "stopping"
+    cause: StopCause
+    detail: str
+
+
+class Finished(_Record):
+    """The snapshot that was scored, and the Inspect log that holds the scores."""
+
+    kind: Literal["finished"] = "finished"
+    snapshot: Snapshot
+    log: str = Field(pattern=r"^[^/]+$")
+    log_sha256: str
+
+
+Record = (
+    Opened
+    | Attempt
+    | Said
+    | Nudged
+    | Cut
+    | Requested
+    | Replied
+    | Unanswered
+    | ShellBoot
+    | ShellOutage
+    | GameOutage
+    | Stopping
+    | Finished
+)
+_RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+
+
+def read(path: Path) -> Iterator[Record]:
+    """Every whole record. A last line without its newline was never acted on, and is passed over."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if line.endswith(b"\n"):
+                try:
+                    record = _RECORD.validate_json(line)
+                except ValidationError as error:
+                    raise LogbookError(f"{path.name}, line {number}: {error.errors()[0]['msg']}") from None
+                if isinstance(record, Opened) != (number == 1):
+                    raise LogbookError(
+                        f"{path.name}, line {number}: the header must be first, and only first"
+                    )
+                yield record
+
+
+def raw_requests(records: Iterable[Record]) -> Iterator[Json]:
+    """Each request in full, as the provider got it."""
+    request: Json = {}
+    for record in records:
+        if isinstance(record, Replied | Unanswered) and record.request:
+            yield (request := record.request.restore(request))
+
+
+def repair(path: Path) -> None:
+    """Before appending: creates the logbook, or moves an unfinished last line to a file beside it."""
+    with path.open("a+b") as file:
+        file.seek(0)
+        if torn := b"".join(line for line in file if not line.endswith(b"\n")):
+            with path.with_suffix(".torn").open("ab") as kept:
+                kept.write(torn + b"\n")
+            file.truncate(file.tell() - len(torn))
+    sync_directory(path.parent)
+
+
+def append(path: Path, record: Record) -> None:
+    with path.open("ab") as file:
+        file.write(record.model_dump_json().encode() + b"\n")
+        file.flush()
+        os.fdatasync(file.fileno())

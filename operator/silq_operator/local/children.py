@@ -1,0 +1,74 @@
+"""A worker's processes, restarted as a kubelet would restart their pods."""
+
+import asyncio
+import contextlib
+import ctypes
+import os
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from silq_game.errors import SilqError
+
+MAX_FAILURES = 5
+"""Exits by a process's own choice, each soon after its start, before the worker gives up."""
+SOON_SECONDS = 60
+RESTART_SECONDS = 0.1
+PERMANENT_FAULT = 2
+
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+@dataclass(frozen=True)
+class Child:
+    argv: Sequence[str]
+    environment: Mapping[str, str]
+    output: Path
+    descriptors: Sequence[int] = ()
+    prepare: Callable[[], None] = lambda: None
+
+    async def keep_running(self) -> None:
+        while True:
+            await self.run_to_success()
+
+    async def run_to_success(self) -> None:
+        failures = 0
+        while True:
+            started = time.monotonic()
+            if (status := await self._run()) == 0:
+                return
+            failed = 0 < status < 128 and time.monotonic() - started < SOON_SECONDS
+            failures = failures + 1 if failed else 0
+            if status == PERMANENT_FAULT or failures == MAX_FAILURES:
+                last_words = self.output.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise SilqError(f"{last_words} (see {self.output})")
+            await asyncio.sleep(RESTART_SECONDS)
+
+    async def _run(self) -> int:
+        self.prepare()
+        worker = os.getpid()
+
+        def die_with_worker() -> None:
+            """So that a free worker lock means that nothing is spending."""
+            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            if os.getppid() != worker:
+                os._exit(1)
+
+        with self.output.open("ab") as output:
+            process = await asyncio.create_subprocess_exec(
+                *self.argv,
+                env=self.environment,
+                stdout=output,
+                stderr=output,
+                pass_fds=self.descriptors,
+                preexec_fn=die_with_worker,
+            )
+        try:
+            return await process.wait()
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()

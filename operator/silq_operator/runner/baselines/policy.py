@@ -1,0 +1,28 @@
+"""What all scripted players share: they start each game, and then choose keys."""
+
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
+
+from silq_game.protocol import Reply, State
+
+
+class Move(NamedTuple):
+    verb: Literal["state", "start", "raw", "finish"]
+    keys: str = ""
+
+
+class Policy(ABC):
+    """Does no I/O. A new one can take over in the middle of a game, as after a resume."""
+
+    def answer(self, reply: Reply) -> Move:
+        state = reply.state
+        if state is None and reply.error:
+            return Move("state")
+        if state is None or state.status != "playing":
+            return Move("start")
+        if state.prompt.kind == "creation":
+            return Move("raw", "\r")
+        return self.play(state)
+
+    @abstractmethod
+    def play(self, state: State) -> Move: ...

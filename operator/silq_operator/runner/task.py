@@ -1,0 +1,58 @@
+"""The Inspect task: one sample, which is one attempt at one session."""
+
+import os
+from contextlib import aclosing
+from pathlib import Path
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import get_model
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.util import LimitExceededError
+
+from silq_operator.evidence.files import Evidence
+from silq_operator.runner import prompt, scorers
+from silq_operator.runner.agent import Agent
+from silq_operator.runner.conversation import Conversation
+from silq_operator.runner.game import Game
+from silq_operator.study.assignment import Assignment
+
+
+def assigned() -> Assignment:
+    return Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"])
+
+
+def assigned_game() -> Game:
+    """Addresses and tokens come from the environment, because Inspect logs a task's arguments."""
+    return Game(os.environ["SILQ_PROTECTED_URL"], os.environ["SILQ_PROTECTED_TOKEN"])
+
+
+@task
+def sil_q(evidence: str) -> Task:
+    """Start it with `python -m silq_operator.runner`, which holds the lock and opens the logbook."""
+    assignment = assigned()
+    return Task(
+        dataset=[Sample(id=assignment.name, input=prompt.task(assignment.config))],
+        solver=play(evidence),
+        scorer=[scorers.win(), scorers.depth(), scorers.acquisition(), scorers.ascent(), scorers.endings()],
+        sandbox="silq",
+        metadata=assignment.wire(),
+    )
+
+
+@solver
+def play(evidence: str) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        conversation, expiry = Conversation(Evidence(Path(evidence)).logbook), None
+        async with aclosing(assigned_game()) as game:
+            try:
+                await Agent(assigned(), get_model(), game, conversation).attempt(os.environ["SILQ_LEASE"])
+            except LimitExceededError as error:
+                expiry = error
+            state.store.set(scorers.SNAPSHOT, (await game.ended()).model_dump_json())
+        state.messages = conversation.messages
+        if expiry:
+            raise expiry  # Inspect notes the limit in its log, and still scores
+        return state
+
+    return solve

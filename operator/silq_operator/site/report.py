@@ -1,0 +1,81 @@
+"""`report.json`: every registered session with its admission and its games."""
+
+from typing import Literal
+
+from silq_game.config import Phase
+from silq_game.score import Snapshot
+from silq_operator.api.base import Model
+from silq_operator.api.experiment import Plan
+from silq_operator.api.session import Admission, Progress, SessionPhase
+from silq_operator.api.trial import TrialStatus
+from silq_operator.evidence.record import Audit
+from silq_operator.study.admission import admit
+from silq_operator.study.assignment import Assignment
+from silq_operator.study.projection import no_progress, progress, trial_status
+
+Label = Literal["drill", "review-waived"]
+
+
+class TrialReport(TrialStatus):
+    number: int
+    phase: Phase
+
+
+class SessionReport(Model):
+    name: str
+    arm: str
+    bundle: int
+    model: str
+    labels: list[Label]
+    """What must be said wherever this result is shown."""
+    phase: SessionPhase
+    admission: Admission
+    progress: Progress
+    trials: list[TrialReport]
+    resumes: int | None = None
+    downtime_seconds: float | None = None
+    evidence_sha256: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        assignment: Assignment,
+        phase: SessionPhase,
+        admission: Admission,
+        snapshot: Snapshot | None = None,
+    ) -> "SessionReport":
+        applies: dict[Label, bool] = {
+            "drill": assignment.engine.kind == "drill",
+            "review-waived": assignment.review == "Waived",
+        }
+        return cls(
+            name=assignment.name,
+            arm=assignment.arm,
+            bundle=assignment.bundle,
+            model=assignment.model,
+            labels=[label for label in applies if applies[label]],
+            phase=phase,
+            admission=admission,
+            progress=progress(snapshot) if snapshot else no_progress(assignment.config),
+            trials=[
+                TrialReport(number=result.trial, phase=result.phase, **trial_status(result).wire())
+                for result in (snapshot.trials if snapshot else ())
+            ],
+        )
+
+    @classmethod
+    def audited(cls, assignment: Assignment, audit: Audit) -> "SessionReport":
+        verdict = audit.verdict
+        report = cls.of(assignment, "Completed", admit(verdict, assignment), audit.snapshot)
+        return report.model_copy(update=verdict.model_dump(by_alias=False, include=_FROM_VERDICT))
+
+
+_FROM_VERDICT = {"resumes", "downtime_seconds", "evidence_sha256"}
+
+
+class Report(Model):
+    version: Literal[1] = 1
+    experiment: str
+    plan_sha256: str
+    plan: Plan
+    sessions: list[SessionReport]

@@ -1,0 +1,66 @@
+"""Reports as text. Causes and messages come from games, agents and providers, so none is read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from silq_operator.site.report import Label, SessionReport
+
+_CAVEATS: dict[Label, str] = {
+    "drill": "These are results of the drill, not of Sil-Q.",
+    "review-waived": "Review was waived: nobody has read these transcripts.",
+}
+
+
+def plain(value: object) -> Text:
+    return Text("".join(character if character.isprintable() else " " for character in str(value)))
+
+
+def progress_line(session: SessionReport) -> Text:
+    return plain(f"{session.name}: {session.phase}, {session.progress.games} games ended")
+
+
+def sessions_table(sessions: Sequence[SessionReport]) -> Table:
+    return _table(
+        "SESSION PHASE GAMES KEYS WINS BEST-DEPTH ADMISSION",
+        (
+            (
+                session.name,
+                session.phase,
+                session.progress.games,
+                sum(trial.keys for trial in session.trials),
+                session.progress.wins,
+                session.progress.best_depth,
+                session.admission.state,
+            )
+            for session in sessions
+        ),
+    )
+
+
+def results(sessions: Sequence[SessionReport]) -> Group:
+    games = [
+        (session.name, trial.number, trial.phase, trial.outcome, trial.depth, trial.keys, trial.cause or "")
+        for session in sessions
+        for trial in session.trials
+    ]
+    notes = [
+        f"{session.name}: {reason.code}: {reason.message}"
+        for session in sessions
+        for reason in session.admission.reasons
+        if reason.code != "ReviewWaived"
+    ]
+    notes += dict.fromkeys(_CAVEATS[label] for session in sessions for label in session.labels)
+    games_table = [_table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
+    return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))  # type: ignore[arg-type]
+
+
+def _table(columns: str, rows: Iterable[Sequence[object]]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for column in columns.split():
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table

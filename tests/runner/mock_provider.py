@@ -1,0 +1,105 @@
+"""A model provider on loopback, whose every reply the test chooses. It speaks OpenAI's Responses API."""
+
+import contextlib
+import itertools
+import json
+import queue
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_ids = itertools.count()
+
+
+class Request:
+    def __init__(self, body):
+        self.body = body
+        self.answer = queue.Queue()
+
+    @property
+    def results(self):
+        return [item["output"] for item in self.body["input"] if item.get("type") == "function_call_output"]
+
+    @property
+    def notices(self):
+        return [item["content"][0]["text"] for item in self.body["input"] if item.get("role") == "user"][1:]
+
+    def run(self, *commands, tokens=100):
+        calls = [
+            {
+                "type": "function_call",
+                "call_id": f"call_{next(_ids)}",
+                "name": "bash",
+                "arguments": json.dumps({"command": command}),
+            }
+            for command in commands
+        ]
+        thought = {
+            "type": "reasoning",
+            "id": f"rs_{next(_ids)}",
+            "summary": [],
+            "encrypted_content": "sealed",
+        }
+        self._respond([thought, *calls], tokens)
+
+    def say(self, text):
+        content = [{"type": "output_text", "text": text, "annotations": []}]
+        message = {"type": "message", "id": f"msg_{next(_ids)}", "role": "assistant", "status": "completed"}
+        self._respond([message | {"content": content}], 100)
+
+    def fail(self, status, code="server_error"):
+        self.answer.put((status, {"error": {"message": f"mock says {code}", "type": code, "code": code}}))
+
+    def _respond(self, output, tokens):
+        usage = {
+            "input_tokens": tokens,
+            "input_tokens_details": {"cached_tokens": 30},
+            "output_tokens": 10,
+            "output_tokens_details": {"reasoning_tokens": 4},
+            "total_tokens": tokens + 10,
+        }
+        response = {"id": f"resp_{next(_ids)}", "object": "response", "created_at": 0, "status": "completed"}
+        response |= {
+            "model": self.body["model"],
+            "parallel_tool_calls": True,
+            "tool_choice": "auto",
+            "tools": [],
+        }
+        self.answer.put((200, response | {"output": output, "usage": usage}))
+
+
+class MockProvider(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.waiting, self.received = queue.Queue(), []
+        url = f"http://127.0.0.1:{self.server_port}"
+        self.environment = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "secret-model-key"}
+        self.environment |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "secret-model-key"}
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def next(self):
+        """Waits for the runner's next request."""
+        return self.waiting.get(timeout=90)
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        # Inspect first asks, with no tools, whether the account may have summaries of reasoning.
+        if "tools" not in request.body:
+            request.say("yes")
+        else:
+            self.server.received.append(request.body)
+            self.server.waiting.put(request)
+        status, body = request.answer.get()
+        with contextlib.suppress(ConnectionError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *arguments):
+        pass

@@ -1,0 +1,115 @@
+"""One session as real processes, each of which a test can start and kill by itself."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+from silq_game import seeds
+from silq_game.score import Snapshot
+from silq_operator.api.experiment import ExperimentSpec
+from silq_operator.environment import installed_environment
+from silq_operator.evidence import logbook
+from silq_operator.evidence.audit import audit
+from silq_operator.evidence.files import Evidence
+from silq_operator.study.assignment import assign
+from silq_operator.study.plan import freeze, plan_sha256
+
+SECRET = bytes(range(32))
+
+
+def assignment_for(engine, model="openai/gpt-5", **spec):
+    arms = [{"name": "arm", "model": model, "reasoningEffort": "low"}]
+    spec = ExperimentSpec.model_validate({"engine": engine.kind, "review": "Waived", "arms": arms, **spec})
+    plan = freeze(spec, installed_environment(engine.identity))
+    return assign("test", plan, plan_sha256(plan), [seeds.commitment(SECRET)])[0]
+
+
+def until(condition):
+    while not (value := condition()):
+        time.sleep(0.01)
+    return value
+
+
+class Rig:
+    def __init__(self, root, engine, assignment, keys):
+        self.engine, self.assignment = engine, assignment
+        self.evidence, self.workspace = Evidence(root / "evidence"), root / "workspace"
+        self.workspace.mkdir()
+        self._scratch = tempfile.TemporaryDirectory()
+        self._sockets, self._started = self._scratch.name, []
+        self._environment = keys | {
+            "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+            "HOME": str(self.workspace),
+            "TMPDIR": self._sockets,
+            "SILQ_ASSIGNMENT": assignment.model_dump_json(),
+            "SILQ_CONFIG": assignment.config.model_dump_json(),
+            "SILQ_SEED": SECRET.hex(),
+            "SILQ_LEASE": "lease",
+            "SILQ_URL": f"unix:{self._sockets}/public",
+            "SILQ_TOKEN": "secret-public-token",
+            "SILQ_PROTECTED_URL": f"unix:{self._sockets}/protected",
+            "SILQ_PROTECTED_TOKEN": "secret-protected-token",
+            "SILQ_SHELL_URL": f"unix:{self._sockets}/shell",
+            "SILQ_SHELL_TOKEN": "secret-shell-token",
+        }
+
+    def start(self):
+        self.start_game()
+        self.start_shell()
+        self.start_runner()
+        return self
+
+    def start_game(self):
+        self.game = self._start(
+            ["silq_game.server", "--engine", "drill", "--state", self.evidence.state],
+            ["--public", f"unix:{self._sockets}/public", "--protected", f"unix:{self._sockets}/protected"],
+        )
+
+    def start_shell(self):
+        self.shell = self._start(
+            ["silq_client.shell_server", "--listen", f"unix:{self._sockets}/shell"],
+            ["--workspace", self.workspace, "--processes", "0"],
+        )
+
+    def start_runner(self, **settings):
+        self.runner = self._start(["silq_operator.runner", "--evidence", self.evidence.root], **settings)
+        return self.runner
+
+    def kill(self, process):
+        process.kill()
+        process.wait()
+
+    def protected(self, path, body=None):
+        transport = httpx.HTTPTransport(uds=f"{self._sockets}/protected", verify=False, retries=9)
+        with httpx.Client(
+            transport=transport, headers={"Authorization": "Bearer secret-protected-token"}
+        ) as http:
+            reply = http.request("POST" if body else "GET", f"http://game{path}", json=body)
+        return Snapshot.model_validate_json(reply.content)
+
+    def records(self, kind):
+        return [record for record in logbook.read(self.evidence.logbook) if isinstance(record, kind)]
+
+    def audit(self):
+        """Once the runner has finished."""
+        assert self.runner.wait(90) == 0
+        return audit(self.evidence, self.assignment, self.engine)
+
+    def close(self):
+        for process in self._started:
+            self.kill(process)
+        self._scratch.cleanup()
+
+    def _start(self, *arguments, **settings):
+        argv = [sys.executable, "-m", *(word for words in arguments for word in words)]
+        self._started.append(subprocess.Popen(argv, env=self._environment | settings))
+        return self._started[-1]
+
+
+def codes(report):
+    return [finding.code for finding in report.verdict.findings]

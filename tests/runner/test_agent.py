@@ -1,0 +1,141 @@
+"""The runner as a real process, through Inspect's real OpenAI provider."""
+
+import math
+import zipfile
+
+from inspect_ai.log import read_eval_log
+
+from silq_operator.evidence import logbook
+from silq_operator.runner import prompt
+from tests.runner.rig import codes, until
+
+RETIRE = "silq start; silq finish"
+
+
+def inspect_log(rig):
+    (finished,) = rig.records(logbook.Finished)
+    return read_eval_log(rig.evidence.logs / finished.log, resolve_attachments="full")
+
+
+def scores(rig):
+    return {name: score.value for name, score in inspect_log(rig).samples[0].scores.items()}
+
+
+def test_the_explorer_wins_the_drill_and_all_five_scorers_say_so(session):
+    rig = session(model="silq/explorer", schedule={"practice": 1, "scored": 1}).start()
+    report = rig.audit()
+    (_, game), values = report.snapshot.trials, scores(rig)
+    assert (codes(report), game.status) == ([], "won")
+    assert {name: count for name, count in values.pop("endings").items() if count} == {"won": 1}
+    assert values == {"win": 1, "depth": game.depth, "acquisition": 1, "ascent": game.depth}
+
+
+def test_play_goes_on_while_games_remain_and_every_request_is_logged_as_sent(session, provider):
+    rig = session(schedule={"practice": 1, "scored": 1}).start()
+    first = provider.next()
+    assert (first.body["model"], first.body["reasoning"]["effort"]) == ("gpt-5", "low")
+    assert [tool["name"] for tool in first.body["tools"]] == ["bash"]
+    first.run("echo one > order; seq 200", "cat order; echo two >&2; exit 3")
+    second = provider.next()
+    assert second.results[1] == "one\ntwo\n[exit status 3]"
+    second.run(RETIRE)
+    provider.next().say("I have won, and I am done. \ud83d")
+    for command in ["true", "echo '\ud83d'", "echo \0", RETIRE]:
+        provider.next().run(command)
+
+    report = rig.audit()
+    assert (codes(report), report.snapshot.ending, scores(rig)["win"]) == ([], "completed", 0)
+    assert report.usage.model_dump() == {
+        "calls": 7,
+        "unmetered_calls": 0,
+        "tokens": {"input": 490, "cache_read": 210, "cache_write": 0, "output": 70, "reasoning": 28},
+    }
+    sent = [body["input"] for body in provider.received]
+    assert [body["input"] for body in logbook.raw_requests(rig.records(object))] == sent
+    calls = [event.call for event in inspect_log(rig).samples[0].events if event.event == "model"]
+    assert [call.request["input"] for call in calls] == sent
+
+    with zipfile.ZipFile(next(rig.evidence.logs.glob("*.eval"))) as archive:
+        logged = b"".join(map(archive.read, archive.namelist())) + rig.evidence.logbook.read_bytes()
+    assert b"secret-" not in logged
+
+
+def test_a_model_that_will_not_go_on_forfeits_and_only_keys_earn_new_reminders(session, provider):
+    rig = session(schedule={"scored": 2}).start()
+    provider.next().say("No.")
+    provider.next().run(r"silq start; silq raw '\r'")
+    for _ in range(prompt.MAX_NUDGES):
+        provider.next().say("No.")
+        provider.next().run("true")
+    provider.next().say("No.")
+    report = rig.audit()
+    assert (codes(report), report.snapshot.ending, scores(rig)["win"]) == (["Forfeited"], "forfeited", 0)
+
+
+def test_a_full_context_is_cut_and_play_goes_on(session, provider):
+    rig = session().start()
+    for turn in range(5):
+        provider.next().run(f"echo {turn}")
+    provider.next().run("echo 5", tokens=10_000_000)
+    cut = provider.next()
+    assert (cut.results, cut.notices) == (["3", "4", "5"], [prompt.CONTEXT_CUT])
+    assert cut.body["input"][:2] == provider.received[0]["input"]
+    cut.fail(400, "context_length_exceeded")
+    cut_again = provider.next()
+    assert cut_again.results == ["5"]
+    cut_again.run(RETIRE)
+    assert codes(rig.audit()) == []
+
+
+def test_a_provider_is_retried_a_bounded_number_of_times_and_then_stops_the_session(session, provider):
+    rig = session(limits={"providerRetries": 1}).start()
+    provider.next().fail(429, "rate_limit_exceeded")
+    provider.next().run("silq start")
+    provider.next().fail(500)
+    provider.next().fail(500)
+    report = rig.audit()
+    assert (codes(report), report.snapshot.ending, len(provider.received)) == (
+        ["ProviderFailed"],
+        "stopped",
+        4,
+    )
+    assert "mock says server_error" in report.verdict.findings[0].message
+    assert [span.cause for span in report.downtime if span.end - span.start > 1] == ["provider", "provider"]
+    assert math.isnan(scores(rig)["win"])
+    assert (report.usage.calls, report.usage.unmetered_calls) == (4, 3)
+
+
+def test_an_agent_that_sleeps_past_the_deadline_has_a_verified_zero(session, provider):
+    rig = session(limits={"sessionTime": "5s"}).start()
+    provider.next().run("silq start; sleep 8")
+    report = rig.audit()
+    assert (codes(report), report.snapshot.ending, scores(rig)["win"]) == ([], "session_expired", 0)
+    assert inspect_log(rig).samples[0].limit.type == "time"
+
+
+def test_a_provider_that_hangs_until_the_deadline_is_not_a_loss(session, provider):
+    rig = session(limits={"sessionTime": "3s"}).start()
+    provider.next()
+    report = rig.audit()
+    assert (codes(report), report.usage.unmetered_calls) == (["DowntimeExceeded"], 1)
+
+
+def test_an_operators_stop_does_not_wait_for_the_model(session, provider):
+    rig = session().start()
+    provider.next()
+    rig.protected("/finalise", {"ending": "stopped"})
+    assert codes(rig.audit()) == ["Stopped"]
+
+
+def test_the_clock_starts_only_when_the_runner_can_play(session, provider, capfd):
+    rig = session()
+    rig.start_game()
+    assert rig.start_runner(OPENAI_API_KEY="").wait() == 2
+    assert "OPENAI_API_KEY" in capfd.readouterr().err.splitlines()[-1]
+    rig.evidence.logbook.unlink()
+    rig.start_runner()
+    until(rig.evidence.logbook.exists)
+    assert rig.protected("/snapshot").launched_at is None
+    rig.start_shell()
+    provider.next()
+    assert rig.protected("/snapshot").lease == "lease"

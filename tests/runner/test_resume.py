@@ -1,0 +1,166 @@
+"""Real processes killed with SIGKILL in the middle of a conversation."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from silq_operator.evidence import logbook
+from silq_operator.runner import prompt
+from tests.runner.rig import codes, until
+from tests.runner.test_agent import RETIRE, inspect_log
+
+SLOW = "echo ran >> count; until [ -e go ]; do sleep 0.01; done"
+
+
+def test_a_runner_killed_during_a_command_gets_its_result_and_runs_nothing_twice(session, provider):
+    rig = session(schedule={"scored": 2}).start()
+    provider.next().run("silq start")
+    provider.next().run("echo first >> count", f"{SLOW}; silq finish > over; echo slow", "echo last >> count")
+    count = rig.workspace / "count"
+    until(lambda: count.exists() and "ran" in count.read_text())
+    before = rig.protected("/snapshot")
+    rig.kill(rig.runner)
+    (rig.workspace / "go").touch()
+    rig.start_runner()
+
+    resumed = provider.next()
+    assert resumed.results[1:] == ["[no output]", "slow", "[no output]"]
+    assert count.read_text() == "first\nran\nlast\n"
+    assert "Game 1 ended meanwhile: retired." in resumed.notices[-1]
+    resumed.run(RETIRE)
+    report = rig.audit()
+    assert (codes(report), report.verdict.resumes, report.usage.tokens.output) == ([], 1, 30)
+    assert (report.snapshot.lease, report.snapshot.deadline) == (before.lease, before.deadline)
+    assert sum(message.role == "assistant" for message in inspect_log(rig).samples[0].messages) == 3
+
+
+def test_a_second_runner_waits_and_then_asks_what_the_first_was_asking(session, provider):
+    rig = session().start()
+    provider.next().run("silq start")
+    first, lost = rig.runner, provider.next()
+    second = rig.start_runner()
+    until(lambda: f"-> FLOCK  ADVISORY  WRITE {second.pid} " in open("/proc/locks").read())  # noqa: SIM115
+    assert provider.waiting.empty()
+    rig.kill(first)
+
+    resumed = provider.next()
+    assert [without_id(item) for item in resumed.body["input"][:-1]] == [*map(without_id, lost.body["input"])]
+    assert "Game 1 is still in play" in resumed.notices[-1]
+    resumed.run("silq finish")
+    report = rig.audit()
+    assert (codes(report), report.usage.calls, report.usage.unmetered_calls) == ([], 3, 1)
+
+    evidence = rig.evidence.sha256()
+    assert (rig.start_runner().wait(), rig.evidence.sha256()) == (0, evidence)
+
+
+def without_id(item):
+    return {name: value for name, value in item.items() if name != "id"}
+
+
+@pytest.mark.parametrize("runner_too", [False, True])
+def test_a_command_cut_off_by_a_shell_restart_is_reported_and_not_repeated(session, provider, runner_too):
+    rig = session().start()
+    provider.next().run(SLOW, "echo next")
+    until((rig.workspace / "count").exists)
+    if runner_too:
+        rig.kill(rig.runner)
+        rig.start_runner()
+    rig.kill(rig.shell)
+    (rig.workspace / "go").touch()
+    rig.start_shell()
+
+    told = provider.next()
+    assert "outcome of this command is unknown" in told.results[0]
+    assert (told.results[1], told.notices[0]) == ("next", prompt.SHELL_RESTARTED)
+    assert (rig.workspace / "count").read_text() == "ran\n"
+    told.run(RETIRE)
+    report = rig.audit()
+    assert (codes(report), report.verdict.resumes) == (["ShellInterrupted"], runner_too)
+    assert {span.cause for span in report.downtime} == {"runner"}
+
+
+def test_a_shell_that_stays_away_stops_the_session_with_that_cause(session, provider, tmp_path):
+    impatient = "import silq_operator.runner.shell as shell; shell.Shell.__init__.__defaults__ = (0.2,)"
+    (tmp_path / "sitecustomize.py").write_text(impatient)
+    rig = session()
+    rig.start_game()
+    rig.start_shell()
+    rig.start_runner(PYTHONPATH=str(tmp_path))
+    request = provider.next()
+    rig.kill(rig.shell)
+    request.run("true")
+    report = rig.audit()
+    assert (codes(report)[0], report.snapshot.ending) == ("ShellLost", "stopped")
+
+
+def test_the_runner_waits_for_a_restarting_game_without_calling_the_model(session, provider):
+    rig = session().start()
+    provider.next().run("silq start")
+    request = provider.next()
+    rig.kill(rig.game)
+    request.run("echo while-down")
+    until(lambda: "while-down" in str(rig.records(logbook.Said)))
+    assert provider.waiting.empty()
+    rig.start_game()
+    provider.next().run("silq finish")
+    report = rig.audit()
+    assert (codes(report), report.verdict.resumes) == ([], 0)
+    assert "game" in {span.cause for span in report.downtime}
+
+
+def test_a_resume_has_only_the_time_that_is_left(session, provider):
+    rig = session(limits={"sessionTime": "20s", "downtime": "100%"}).start()
+    provider.next()
+    rig.kill(rig.runner)
+    rig.start_runner()
+    report = rig.audit()
+    left = report.snapshot.deadline - rig.records(logbook.Attempt)[1].at
+    assert left - 1 < inspect_log(rig).samples[0].limit.limit <= left
+    assert (codes(report), report.snapshot.ending) == ([], "session_expired")
+
+
+def test_resuming_after_expiry_only_finalises_and_the_outage_voids_the_timeout(session, provider):
+    rig = session(limits={"sessionTime": "3s"}).start()
+    provider.next()
+    rig.kill(rig.runner)
+    rig.kill(rig.shell)
+    until(lambda: rig.protected("/snapshot").ending)
+    rig.start_runner(OPENAI_API_KEY="")
+    report = rig.audit()
+    assert (codes(report), report.verdict.resumes, len(provider.received)) == (["DowntimeExceeded"], 0, 1)
+
+
+def test_a_resume_beyond_the_limit_stops_the_session(session, provider):
+    rig = session(limits={"resumes": 0}).start()
+    provider.next()
+    rig.kill(rig.runner)
+    rig.start_runner()
+    report = rig.audit()
+    assert (codes(report), report.snapshot.ending, len(provider.received)) == (
+        ["TooManyResumes"],
+        "stopped",
+        1,
+    )
+
+
+def test_a_session_is_never_launched_twice(session, provider, capfd):
+    rig = session().start()
+    provider.next()
+    rig.kill(rig.runner)
+    assert rig.start_runner(SILQ_LEASE="another").wait() == 2
+    assert "another lease" in capfd.readouterr().err
+    rig.kill(rig.game)
+    shutil.rmtree(rig.evidence.state)
+    rig.start_game()
+    assert rig.start_runner().wait() == 2
+    assert "lost its journal" in capfd.readouterr().err
+    assert len(provider.received) == 1
+
+
+def test_a_runner_without_its_settings_names_them(tmp_path):
+    command = [sys.executable, "-m", "silq_operator.runner", "--evidence", tmp_path]
+    refused = subprocess.run(command, env={"SILQ_LEASE": "lease"}, capture_output=True, text=True)
+    assert (refused.returncode, "SILQ_SHELL_URL" in refused.stderr) == (2, True)

@@ -44,6 +44,7 @@ Play Sil-Q. Read `silq guide` first.
 The exit status is 1 if the game refused something, and 2 if it was not reached or not asked."""
 
 _FLAGS = {"--json", "--screen", "--colours"}
+_MISTYPED = ("unknown_action", "bad_arguments")  # the frame is as it was, and costs tokens to repeat
 _ESCAPES = {"r": "\r", "n": "\n", "t": "\t", "e": "\x1b", "b": "\b", "\\": "\\"}
 _WITHOUT_ARGUMENTS = {
     "start": Client.start,
@@ -134,7 +135,7 @@ def _lines(command: str, reply: Reply, flags: set[str]) -> Iterator[str]:
     yield from display.notices(reply)
     if command == "inventory":
         yield from display.inventory(reply)
-    elif command != "overall":
+    elif command != "overall" and (reply["error"] or {}).get("code") not in _MISTYPED:
         yield from display.frame(reply, flags)
 
 

@@ -11,7 +11,7 @@ from silq_game.engine.installation import open_engine
 from silq_game.errors import SilqError
 from silq_game.http.protected import protected_app
 from silq_game.http.public import public_app
-from silq_game.http.serving import keep_canary, listen, serve
+from silq_game.http.serving import keep_canary, keeping_time, listen, serving, wait_for_signal
 from silq_game.session import Session
 
 
@@ -35,8 +35,12 @@ def main() -> None:
     with closing(Session(options.state, config, open_engine(options.engine), secret)) as session:
         for address in options.canary:
             keep_canary(listen(address))
-        protected = protected_app(session, protected_token), listen(options.protected)
-        serve(session, [protected, (public_app(session, token), listen(options.public))])
+        with (
+            keeping_time(session) as clock,
+            serving(protected_app(session, protected_token), listen(options.protected)),
+            serving(public_app(session, token), listen(options.public)),
+        ):
+            wait_for_signal(clock)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 import signal
 import socket
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -30,21 +31,31 @@ def listen(address: str) -> socket.socket:
         raise SilqError(f"cannot listen on {address}: {error.strerror or error}") from None
 
 
-def serve(session: Session, ports: Sequence[tuple[FastAPI, socket.socket]]) -> None:
-    """Until SIGTERM or SIGINT. Raises if the session fails, so that a restart can recover it."""
+@contextmanager
+def keeping_time(session: Session) -> Iterator[Future[None]]:
+    """Ticks in a thread. The future ends early only if the session fails, so that a restart can recover it."""
     stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
-    with ExitStack() as running:
-        servers = [start(app, listener, running) for app, listener in ports]
+
+    def tick() -> None:
         while not stop.wait(session.tick()):
             pass
-        for server in servers:
-            server.should_exit = True
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(tick)
+        finally:
+            stop.set()
 
 
-def start(app: FastAPI, listener: socket.socket, running: ExitStack) -> uvicorn.Server:
-    """Serves in a thread until `running` closes."""
+def wait_for_signal(clock: Future[None]) -> None:
+    """Returns on SIGTERM or Ctrl-C, and raises if the session fails first."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        clock.result()
+
+
+@contextmanager
+def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
     config = uvicorn.Config(
         app,
         http=BoundedHttp,
@@ -63,9 +74,11 @@ def start(app: FastAPI, listener: socket.socket, running: ExitStack) -> uvicorn.
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],))
     thread.start()
-    running.callback(thread.join)
-    running.callback(setattr, server, "should_exit", True)
-    return server
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
 
 
 def keep_canary(listener: socket.socket) -> None:

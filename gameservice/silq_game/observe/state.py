@@ -1,7 +1,6 @@
 """The public state of a frame: the only way from the engine to a player."""
 
 import re
-from itertools import islice
 
 from silq_game.engine.frame import COLUMNS, Frame, split_rows
 from silq_game.engine.sight import Mark, Sight
@@ -16,6 +15,8 @@ _MAP_LISTS = ("creatures", "objects", "features")
 _ALL_PARTS = ("player", *_MAP_LISTS, "inventory")
 _COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
 _HIGHLIGHTED = re.compile(b"\x0e+")  # light blue
+_SHEETS = ("history", "age", "name", "character")
+_LABELS_COLUMN, _COSTS_COLUMN = 40, 74
 _WHOLE_SCREEN = ("command", "page", "creation", "ended")
 
 
@@ -56,7 +57,7 @@ def describe_prompt(frame: Frame, sight: Sight) -> Prompt:
         kind=kind,
         name=name,
         text="" if kind in _WHOLE_SCREEN else frame.row(0).strip(),
-        selected=_selected(frame) if kind in ("menu", "creation") and frame.covered else [],
+        selected=_selected(frame, name) if kind in ("menu", "creation") and frame.covered else [],
         items=offered,
     )
 
@@ -76,12 +77,16 @@ def _unavailable(trial: Trial, sight: Sight) -> dict[str, str]:
     return {"creature names": "rage"} if frame.raging else {}
 
 
-def _selected(frame: Frame) -> list[str]:
-    runs = (
-        frame.row(run.start() // COLUMNS)[run.start() % COLUMNS :][: len(run[0])].strip()
-        for run in _HIGHLIGHTED.finditer(frame.colours)
-    )
-    return list(islice(filter(None, runs), 4))
+def _selected(frame: Frame, menu: str) -> list[str]:
+    """Menus mark their choice by colour alone."""
+    runs = [(*divmod(run.start(), COLUMNS), len(run[0])) for run in _HIGHLIGHTED.finditer(frame.colours)]
+    if menu in ("stats", "skills"):  # the sheet is full of blue, and only the chosen row's cost counts
+        rows = [frame.row(row) for row, column, length in runs if row and column + length > _COSTS_COLUMN]
+        return [row[_LABELS_COLUMN:].split()[0] for row in rows if row[_LABELS_COLUMN:].strip()][-1:]
+    if menu in _SHEETS:
+        return []
+    texts = (frame.row(row)[column : column + length].strip() for row, column, length in runs)
+    return [text for text in texts if text and not text.endswith(":")][:4]
 
 
 def _nearest(marks: list[Mark], origin: tuple[int, int]) -> list[Mark]:

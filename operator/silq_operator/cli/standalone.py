@@ -3,15 +3,29 @@
 import re
 import secrets
 import shlex
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from silq_game import store
 from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME, SessionConfig
 from silq_game.durations import parse_duration
-from silq_game.engine.installation import open_engine
+from silq_game.engine.installation import Installation, open_engine
 from silq_game.engine.registry import MANUAL
 from silq_game.errors import SilqError
+from silq_game.http import serving
+from silq_game.http.public import public_app
 from silq_game.session import Session
+
+
+class Service(NamedTuple):
+    session: Session
+    installation: Installation
+    url: str
+    token: str
+    clock: Future[None]
 
 
 def configure(games: int, keys_per_game: int, game_time: str, session_time: str) -> SessionConfig:
@@ -30,22 +44,27 @@ def configure(games: int, keys_per_game: int, game_time: str, session_time: str)
     )
 
 
-def open_session(
-    state: Path, config: SessionConfig, engine: str | None, seed: str | None
-) -> tuple[Session, str]:
-    """The session, launched, and its player's token."""
-    session = Session(state, config, open_engine(engine), None if seed is None else _secret(seed))
-    if not (state / store.TOKEN).exists():
-        session.store.keep(store.TOKEN, secrets.token_urlsafe(24).encode())
-    session.launch("standalone")
-    return session, (state / store.TOKEN).read_text().strip()
+@contextmanager
+def served(
+    state: Path, config: SessionConfig, engine: str | None, seed: str | None, port: int
+) -> Iterator[Service]:
+    installation, secret = open_engine(engine), None if seed is None else _secret(seed)
+    with ExitStack() as running:
+        session = running.enter_context(closing(Session(state, config, installation, secret)))
+        listener = running.enter_context(serving.listen(f"http://127.0.0.1:{port}"))
+        if not (state / store.TOKEN).exists():
+            session.store.keep(store.TOKEN, secrets.token_urlsafe(24).encode())
+        token = (state / store.TOKEN).read_text().strip()
+        session.launch("standalone")
+        running.enter_context(serving.serving(public_app(session, token), listener))
+        clock = running.enter_context(serving.keeping_time(session))
+        yield Service(session, installation, f"http://127.0.0.1:{listener.getsockname()[1]}", token, clock)
 
 
-def instructions(port: int, state: Path, engine: str | None) -> str:
-    token = shlex.quote(str(state.resolve() / store.TOKEN))
-    exports = f"export SILQ_URL=http://127.0.0.1:{port} SILQ_TOKEN=$(cat {token})"
-    manual = open_engine(None).root / MANUAL if engine is None else None
-    if manual and manual.exists():
+def instructions(service: Service) -> str:
+    token = shlex.quote(str(service.session.store.directory.resolve() / store.TOKEN))
+    exports = f"export SILQ_URL={service.url} SILQ_TOKEN=$(cat {token})"
+    if (manual := service.installation.root / MANUAL).exists():
         exports += f" SILQ_MANUAL={shlex.quote(str(manual))}"
     return f"Serving. To play, in another shell:\n  {exports}\n  silq guide"
 

@@ -1,0 +1,156 @@
+import pytest
+
+from silq_client.isolation import NOT_ISOLATED
+from silq_game.score import Snapshot, TrialResult
+from silq_operator.controller import conditions
+from silq_operator.controller.lifecycle import Observation, decide
+from silq_operator.controller.pod_view import Exit, PodView
+from silq_operator.study.admission import Verdict, fatal
+from tests.controller.examples import ASSIGNMENT, session
+from tests.study.examples import IMAGES
+
+HEAD = "c" * 64
+UP = PodView(running=True)
+PLAYERS = {"game": UP, "agent": UP, "runner": UP}
+
+
+def snapshot(lease="lease", ending=None):
+    return Snapshot(
+        config=ASSIGNMENT.config,
+        engine=ASSIGNMENT.identity,
+        seed_commitment=ASSIGNMENT.seed_commitment,
+        lease=lease,
+        launched_at=10.0 if lease else None,
+        deadline=20.0 if lease else None,
+        ending=ending,
+        ended_at=15.0 if ending else None,
+        trials=(TrialResult(trial=1, phase="scored", status="won" if ending else "playing", depth=150),),
+        outages=(),
+        journal_head=HEAD,
+    )
+
+
+def step(phase, pods, snapshot=None, **status):
+    return decide(session(phase=phase, **status), Observation(0.0, IMAGES, pods, snapshot))
+
+
+def exited(code, message="", **fields):
+    return PodView(exit=Exit(code, message), ended=code == 0, **fields)
+
+
+def audited(pod):
+    return step("Auditing", {"audit": pod}, progress={"games": "1/1", "journalHead": HEAD})
+
+
+def verdict(**fields):
+    sound = {"session": ASSIGNMENT.name, "plan_sha256": ASSIGNMENT.plan_sha256, "journal_head": HEAD}
+    return exited(0, Verdict(**sound | fields, evidence_sha256="e" * 64).model_dump_json())
+
+
+def outcome(decision):
+    admission = decision.status.admission
+    return decision.status.phase, admission.state, *(reason.code for reason in admission.reasons[:1])
+
+
+def test_a_cleared_session_gets_its_three_pods_at_once():
+    decision = step("Queued", {})
+    assert (decision.status.phase, decision.create) == ("Starting", ("game", "agent", "runner"))
+
+
+def test_a_session_runs_only_once_its_clock_does():
+    assert step("Starting", PLAYERS, snapshot(lease=None)).status.phase == "Starting"
+    assert step("Starting", PLAYERS, snapshot()).status.phase == "Running"
+
+
+def test_a_silent_game_changes_nothing_that_was_known():
+    running = step("Starting", PLAYERS, snapshot()).status
+    later = decide(session().model_copy(update={"status": running}), Observation(99.0, IMAGES, PLAYERS))
+    assert later.status == running
+
+
+@pytest.mark.parametrize("role", PLAYERS)
+def test_an_evicted_pod_is_deleted_and_then_made_again(role):
+    assert step("Running", PLAYERS | {role: PodView(ended=True)}, snapshot()).delete == (role,)
+    others = {each: UP for each in PLAYERS if each != role}
+    assert step("Running", others, snapshot()).create == (role,)
+
+
+def test_a_wait_names_its_cause():
+    pod = PodView.of(
+        {
+            "metadata": {},
+            "status": {
+                "containerStatuses": [
+                    {
+                        "restartCount": 0,
+                        "state": {"waiting": {"reason": "ErrImagePull", "message": "no such tag"}},
+                    }
+                ]
+            },
+        }
+    )
+    complete = conditions.find(step("Starting", PLAYERS | {"game": pod}).status.conditions, "Complete")
+    assert (complete.reason, complete.message) == ("ErrImagePull", "the game pod: no such tag")
+
+
+def test_the_audit_waits_for_the_runner_to_write_its_log():
+    assert step("Running", PLAYERS, snapshot(ending="completed")).status.phase == "Running"
+
+
+def test_the_result_is_saved_before_any_pod_is_deleted():
+    decision = step("Running", PLAYERS | {"runner": exited(0)}, snapshot(ending="completed"))
+    assert (decision.status.phase, decision.delete, decision.create) == ("Auditing", (), ())
+    assert (decision.status.progress.wins, decision.status.progress.journal_head) == (1, HEAD)
+
+
+def test_the_audit_starts_only_when_no_writer_is_left():
+    assert step("Auditing", PLAYERS).delete == ("game", "agent", "runner")
+    assert step("Auditing", {"game": PodView(deleting=True)}).create == ()
+    assert step("Auditing", {}).create == ("audit",)
+
+
+def test_a_crashed_runner_is_left_to_resume():
+    assert not step("Running", PLAYERS | {"runner": exited(1, restarts=3)}, snapshot()).stop
+
+
+@pytest.mark.parametrize("runner", [exited(2), exited(1, restarts=12)])
+def test_a_runner_that_cannot_go_on_has_its_game_stopped(runner):
+    assert step("Running", PLAYERS | {"runner": runner}, snapshot()).stop
+
+
+def test_a_runner_that_cannot_start_fails_the_session_with_its_last_words():
+    decision = step("Starting", PLAYERS | {"runner": exited(2, "noise\nno API key\n")}, snapshot(lease=None))
+    assert outcome(decision) == ("Failed", "Unadmitted", "RunnerFailed")
+    assert decision.status.admission.reasons[0].message.endswith("exit code 2: no API key")
+
+
+def test_a_game_that_forgot_its_launch_is_not_played_again():
+    assert outcome(step("Running", PLAYERS, snapshot(lease=None))) == ("Failed", "Unadmitted", "JournalLost")
+
+
+@pytest.mark.parametrize(
+    ("agent", "code"),
+    [
+        (PodView(proof=Exit(NOT_ISOLATED, "open")), "NotIsolated"),
+        (PodView(digests=frozenset({IMAGES.silq.digest})), "ImageChanged"),
+    ],
+)
+def test_an_unsound_pod_stops_the_clock_and_voids_even_a_win(agent, code):
+    pods = PLAYERS | {"agent": agent}
+    assert step("Running", pods, snapshot()).stop
+    assert outcome(step("Running", pods, snapshot(ending="completed"))) == ("Failed", "Unadmitted", code)
+
+
+@pytest.mark.parametrize(
+    ("pod", "expected"),
+    [
+        (verdict(), ("Completed", "Admitted", "ReviewWaived")),
+        (verdict(findings=[fatal("ReplayDiverged", "x")]), ("Completed", "Unadmitted", "ReplayDiverged")),
+        (verdict(journal_head="d" * 64), ("Completed", "Unadmitted", "JournalReplaced")),
+        (exited(0, verdict().exit.message[1:]), ("Auditing", "Pending")),
+        (exited(1, verdict().exit.message), ("Auditing", "Pending")),
+        (PodView(ended=True), ("Auditing", "Pending")),
+    ],
+)
+def test_only_a_whole_verdict_on_the_reported_journal_admits(pod, expected):
+    assert outcome(audited(pod)) == expected

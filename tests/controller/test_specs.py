@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from silq_operator.api.terms import AgentBudget
+from silq_operator.controller.specs import names, network, quota, volumes
+from silq_operator.controller.specs.pods import Pods
+from tests.controller.examples import EXPERIMENT, SETTINGS, session
+from tests.study.examples import IMAGES
+
+
+def pod(role, uid="s-1"):
+    addresses = {"game": "192.0.2.1", "agent": "192.0.2.2"}
+    return Pods(EXPERIMENT, session(uid), IMAGES, SETTINGS, addresses).build(role)["spec"]
+
+
+@pytest.mark.parametrize(
+    ("role", "secrets"),
+    [
+        ("game", {"bundle-1", "public", "protected"}),
+        ("agent", {"public", "shell"}),
+        ("runner", {"protected", "shell", "keys"}),
+        ("audit", set()),
+    ],
+)
+def test_each_pod_holds_only_its_own_secrets(role, secrets):
+    (container,) = pod(role)["containers"]
+    held = {each["valueFrom"]["secretKeyRef"]["key"] for each in container["env"] if "valueFrom" in each}
+    assert held | {each["secretRef"]["name"] for each in container.get("envFrom", [])} == secrets
+    assert pod(role)["automountServiceAccountToken"] is False
+
+
+@pytest.mark.parametrize(("role", "part"), [("game", "state"), ("runner", "logs"), ("audit", "audit")])
+def test_each_pod_writes_only_its_own_part_of_the_evidence(role, part):
+    mounts = [each for each in pod(role)["containers"][0]["volumeMounts"] if each["name"] == "evidence"]
+    assert [each.get("subPath") for each in mounts if not each.get("readOnly")] == [part]
+
+
+def test_the_agent_has_no_evidence_and_a_user_of_its_own():
+    assert "evidence" not in json.dumps(pod("agent"))
+    assert (
+        pod("agent", "s-1")["securityContext"]["runAsUser"]
+        != pod("agent", "s-2")["securityContext"]["runAsUser"]
+    )
+
+
+def test_evidence_has_no_owner_and_names_its_experiments_uid():
+    metadata = volumes.evidence(EXPERIMENT, session(), SETTINGS)["metadata"]
+    assert "ownerReferences" not in metadata
+    assert metadata["name"].endswith(EXPERIMENT.metadata.uid)
+
+
+def test_each_canary_is_blocked_by_exactly_one_policy():
+    game, agent, *_ = (each["spec"] for each in network.policies(session(), SETTINGS))
+    let_in, let_out = (
+        {port["port"] for port in rules[0]["ports"]} for rules in (game["ingress"], agent["egress"])
+    )
+    assert let_in & let_out == {names.PUBLIC_PORT}
+    assert let_in - let_out == {names.EGRESS_CANARY_PORT}
+    assert let_out - let_in == {names.INGRESS_CANARY_PORT}
+
+
+@pytest.mark.parametrize(
+    ("cpu", "memory", "room"),
+    [("100m", "64Mi", 3), ("1500m", "64Mi", 2), ("100m", "7Gi", 1), ("4", "64Mi", 0)],
+)
+def test_a_quota_is_reserved_in_whole_sessions(cpu, memory, room):
+    agent = AgentBudget(cpu=cpu, memory=memory)
+    assert quota.fits([agent] * room, SETTINGS)
+    assert not quota.fits([agent] * (room + 1), SETTINGS)

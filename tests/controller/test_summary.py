@@ -1,0 +1,36 @@
+from silq_operator.api.experiment import ExperimentStatus
+from silq_operator.controller import conditions
+from silq_operator.controller.summary import statuses, summarise
+from tests.controller.examples import SPEC, session
+
+
+def winner(state):
+    admission = {"state": state, "reasons": [{"code": "Why", "message": "why"}]}
+    return session(phase="Completed", progress={"games": "1/1", "wins": 1}, admission=admission)
+
+
+def summary(**sessions):
+    launched = ExperimentStatus(launches=dict.fromkeys(sessions, "uid"))
+    status = summarise(SPEC, launched, statuses(sessions), crowded=False, now=0)
+    return status.phase, status.sessions, status.wins, conditions.find(status.conditions, "Admitted").status
+
+
+def test_an_experiment_is_admitted_only_when_every_session_is():
+    assert summary(a=winner("Admitted"), b=winner("Admitted")) == ("Completed", "2/2", 2, "True")
+    assert summary(a=winner("Admitted"), b=session(phase="Running")) == ("Running", "1/2", 1, "Unknown")
+
+
+def test_only_admitted_wins_are_counted():
+    assert summary(a=winner("AwaitingReview")) == ("Completed", "1/1", 0, "Unknown")
+    assert summary(a=winner("Unadmitted")) == ("Completed", "1/1", 0, "False")
+
+
+def test_deleting_a_lost_session_does_not_tidy_the_result():
+    assert summary(a=winner("Admitted"), b=None) == ("Completed", "2/2", 1, "False")
+
+
+def test_a_transition_time_moves_only_when_the_status_flips():
+    first = conditions.updated([], 0, Ready=(False, "A", ""))
+    reworded = conditions.updated(first, 60, Ready=(False, "B", ""))
+    flipped = conditions.updated(reworded, 120, Ready=(True, "C", ""))
+    assert [each[0].last_transition_time[14:] for each in (reworded, flipped)] == ["00:00Z", "02:00Z"]

@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from silq_operator.study.dispatch import dispatch, hold
+from tests.study.examples import A, B, assignments, spec
+
+
+def launched_first(spec):
+    return [each.name for each in dispatch(spec, assignments(spec), (), ())]
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"mode": "Research"}, "ReadinessMissing"),
+        ({"mode": "Research", "readiness": {"planSha256": "0" * 64}}, "ReadinessUnverified"),
+        ({"limits": {"costUSD": 50}}, "SpendNotMetered"),
+        ({"arms": [A | {"pricing": {"input": 1, "output": 2}}]}, "SpendNotMetered"),
+        ({"suspend": True}, "Suspended"),
+    ],
+)
+def test_a_term_that_cannot_be_met_holds_its_sessions_with_a_cause(fields, reason):
+    assert hold(spec(**fields), "a").reason == reason
+    assert launched_first(spec(**fields)) == []
+
+
+def test_a_gated_arm_waits_and_takes_no_slot():
+    gated = spec(bundles=2, parallelism=2, arms=[A | {"after": {"arm": "b", "maxWinRate": 0.5}}, B])
+    assert hold(gated, "a").phase == "AwaitingGate"
+    assert launched_first(gated) == ["x-b-1", "x-b-2"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.data())
+def test_every_session_launches_once_and_in_order_however_parallelism_changes(data):
+    made = assignments(spec(bundles=4))
+    launched, finished = [], set()
+    while len(finished) < len(made):
+        parallelism = data.draw(st.integers(1, 4))
+        before = len(launched) - len(finished)
+        launched += [each.name for each in dispatch(spec(parallelism=parallelism), made, launched, finished)]
+        assert len(launched) - len(finished) <= max(parallelism, before)
+        finished.add(data.draw(st.sampled_from([name for name in launched if name not in finished])))
+    assert launched == [each.name for each in made]

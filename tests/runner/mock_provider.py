@@ -1,4 +1,4 @@
-"""A model provider on loopback, whose every reply the test chooses. It speaks OpenAI's Responses API."""
+"""A model provider on loopback, whose every reply the test chooses. It speaks as OpenAI or as Anthropic."""
 
 import contextlib
 import itertools
@@ -27,6 +27,7 @@ class Request:
         calls = [
             {
                 "type": "function_call",
+                "id": f"fc_{next(_ids)}",
                 "call_id": f"call_{next(_ids)}",
                 "name": "bash",
                 "arguments": json.dumps({"command": command}),
@@ -45,6 +46,19 @@ class Request:
         content = [{"type": "output_text", "text": text, "annotations": []}]
         message = {"type": "message", "id": f"msg_{next(_ids)}", "role": "assistant", "status": "completed"}
         self._respond([message | {"content": content}], 100)
+
+    def stream_as_anthropic(self, *blocks):
+        usage = {"input_tokens": 100, "output_tokens": 10}
+        message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "content": []}
+        events = [
+            {"type": "message_start", "message": message | {"model": self.body["model"], "usage": usage}}
+        ]
+        for index, block in enumerate(blocks):
+            events.append({"type": "content_block_start", "index": index, "content_block": block})
+            events.append({"type": "content_block_stop", "index": index})
+        events.append({"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage})
+        events.append({"type": "message_stop"})
+        self.answer.put((200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)))
 
     def fail(self, status, code="server_error"):
         self.answer.put((status, {"error": {"message": f"mock says {code}", "type": code, "code": code}}))
@@ -97,9 +111,11 @@ class _Handler(BaseHTTPRequestHandler):
         status, body = request.answer.get()
         with contextlib.suppress(ConnectionError):
             self.send_response(status)
-            self.send_header("Content-Type", "application/json")
+            self.send_header(
+                "Content-Type", "text/event-stream" if isinstance(body, str) else "application/json"
+            )
             self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
+            self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
 
     def log_message(self, *arguments):
         pass

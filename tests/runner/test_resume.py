@@ -56,7 +56,25 @@ def test_a_second_runner_waits_and_then_asks_what_the_first_was_asking(session, 
     assert (rig.start_runner().wait(), rig.evidence.sha256()) == (0, evidence)
 
 
+def test_anthropics_thinking_survives_a_resume(session, provider):
+    rig = session(model="anthropic/claude-opus-4-6").start()
+    blocks = [
+        {"type": "thinking", "thinking": "Begin.", "signature": "signed"},
+        {"type": "redacted_thinking", "data": "sealed"},
+        {"type": "tool_use", "id": "toolu_1", "name": "bash", "input": {"command": "silq start"}},
+    ]
+    provider.next().stream_as_anthropic(*blocks)
+    provider.next()
+    rig.kill(rig.runner)
+    rig.start_runner()
+    replayed = provider.next().body["messages"][1]["content"]
+    assert [
+        {name: block.get(name) for name in sent} for block, sent in zip(replayed, blocks, strict=True)
+    ] == blocks
+
+
 def without_id(item):
+    """OpenAI's own name for a tool call is optional, and Inspect keeps it only in memory."""
     return {name: value for name, value in item.items() if name != "id"}
 
 
@@ -83,7 +101,7 @@ def test_a_command_cut_off_by_a_shell_restart_is_reported_and_not_repeated(sessi
 
 
 def test_a_shell_that_stays_away_stops_the_session_with_that_cause(session, provider, tmp_path):
-    impatient = "import silq_operator.runner.shell as shell; shell.Shell.__init__.__defaults__ = (0.2,)"
+    impatient = "import silq_operator.runner.shell as shell; shell.assigned_shell.__defaults__ = (0.2,)"
     (tmp_path / "sitecustomize.py").write_text(impatient)
     rig = session()
     rig.start_game()
@@ -112,7 +130,7 @@ def test_the_runner_waits_for_a_restarting_game_without_calling_the_model(sessio
 
 
 def test_a_resume_has_only_the_time_that_is_left(session, provider):
-    rig = session(limits={"sessionTime": "20s", "downtime": "100%"}).start()
+    rig = session(limits={"sessionTime": "15s", "downtime": "100%"}).start()
     provider.next()
     rig.kill(rig.runner)
     rig.start_runner()

@@ -151,7 +151,7 @@ async def test_a_forged_reply_is_an_unknown_outcome(tmp_path, body, reason):
         writer.close()
 
     async with await asyncio.start_unix_server(forge, tmp_path / "socket"):
-        shell = Shell(f"unix:{tmp_path}/socket", "token")
+        shell = Shell(f"unix:{tmp_path}/socket", "token", patience=1)
         shell.boot = "known"
         with pytest.raises(OutcomeUnknownError, match=reason):
             await shell.run(bash("true"))

@@ -50,10 +50,10 @@ def _in_logbook(
                 continue
             case logbook.Requested():
                 requested = record.at
-            case logbook.Replied() if record.failures:
+            case logbook.Replied() if record.tries.failed:
                 yield "provider", requested, record.at - record.seconds
             case logbook.Unanswered():
-                yield "provider", requested + (0 if record.failures else slowest), record.at
+                yield "provider", requested + (0 if record.tries.failed else slowest), record.at
         previous = record.at
 
 

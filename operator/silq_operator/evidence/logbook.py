@@ -121,25 +121,30 @@ class Tokens(Strict):
         return self.input + self.cache_read + self.cache_write + self.output
 
 
+class Tries(Strict):
+    """The requests of one model call, and the last of them as it was sent."""
+
+    made: int
+    failed: int
+    request: RawRequest | None
+
+
 class Replied(_Record):
     kind: Literal["replied"] = "replied"
     message: Json | None
     """Null when the provider refused the context as too long."""
     stop_reason: str
     tokens: Tokens | None
-    failures: int
-    """Tries that failed first."""
+    tries: Tries
     seconds: float
     """Of the try that succeeded."""
-    request: RawRequest | None
 
 
 class Unanswered(_Record):
     """A model call failed for good, or the session ended first."""
 
     kind: Literal["unanswered"] = "unanswered"
-    failures: int
-    request: RawRequest | None
+    tries: Tries
 
 
 class ShellBoot(_Record):
@@ -218,8 +223,8 @@ def raw_requests(records: Iterable[Record]) -> Iterator[Json]:
     """Each request in full, as the provider got it."""
     request: Json = {}
     for record in records:
-        if isinstance(record, Replied | Unanswered) and record.request:
-            yield (request := record.request.restore(request))
+        if isinstance(record, Replied | Unanswered) and record.tries.request:
+            yield (request := record.tries.request.restore(request))
 
 
 def repair(path: Path) -> None:

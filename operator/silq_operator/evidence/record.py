@@ -22,7 +22,11 @@ class Usage(Strict):
         replies = [record for record in records if isinstance(record, logbook.Replied)]
         metered = [reply.tokens for reply in replies if reply.tokens]
         calls = sum(isinstance(record, logbook.Requested) for record in records)
-        calls += sum(reply.failures for reply in replies)
+        calls += sum(
+            record.tries.made - 1
+            for record in records
+            if isinstance(record, logbook.Replied | logbook.Unanswered)
+        )
         totals = {kind: sum(getattr(each, kind) for each in metered) for kind in logbook.Tokens.model_fields}
         return cls(calls=calls, unmetered_calls=calls - len(metered), tokens=logbook.Tokens(**totals))
 

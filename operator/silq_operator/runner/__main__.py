@@ -2,6 +2,8 @@
 
 import argparse
 import fcntl
+import gc
+import json
 import os
 import signal
 import sys
@@ -12,6 +14,7 @@ from silq_game.errors import SilqError
 from silq_operator.evidence.files import Evidence
 
 SETTINGS = ("ASSIGNMENT", "PROTECTED_URL", "PROTECTED_TOKEN", "SHELL_URL", "SHELL_TOKEN", "LEASE")
+_UNUSED_SDKS = {"silq": ("anthropic", "openai"), "openai": ("anthropic",), "anthropic": ("openai",)}
 
 
 def main() -> None:
@@ -28,6 +31,7 @@ def main() -> None:
         # Inspect keeps a long transcript on disk and not in memory, and reads any `.env` above where it runs.
         os.environ.update(INSPECT_TRANSCRIPT_BOUNDED="1", XDG_DATA_HOME=scratch, XDG_CACHE_HOME=scratch)
         os.chdir("/")
+        _hasten_start(json.loads(os.environ["SILQ_ASSIGNMENT"])["model"])
         from silq_operator.runner.attempt import AttemptError, attempt
 
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -38,4 +42,13 @@ def main() -> None:
             sys.exit(1 if isinstance(error, AttemptError) else 2)
 
 
+def _hasten_start(model: str) -> None:
+    """A resuming runner's start-up is downtime, and most of it goes on importing Pydantic models."""
+    gc.set_threshold(200_000)
+    # Inspect imports every provider's SDK that it can find.
+    for unused in _UNUSED_SDKS.get(model.partition("/")[0], ()):
+        sys.modules[unused] = None  # type: ignore[assignment]
+
+
 main()
+os._exit(0)  # all is synced, and tearing down those models takes a second

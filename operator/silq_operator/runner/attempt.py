@@ -8,7 +8,6 @@ from pathlib import Path
 
 import inspect_ai
 from inspect_ai.log import EvalLog
-from rich.text import Text
 
 from silq_game.errors import SilqError
 from silq_game.score import Snapshot
@@ -17,7 +16,7 @@ from silq_operator.evidence.files import Evidence, file_sha256
 from silq_operator.runner import scorers
 from silq_operator.runner.game import RefusedError
 from silq_operator.runner.provider import open_model
-from silq_operator.runner.shell import Shell
+from silq_operator.runner.shell import assigned_shell
 from silq_operator.runner.task import assigned, assigned_game
 from silq_operator.study.admission import differences_from
 from silq_operator.study.assignment import Assignment
@@ -33,13 +32,11 @@ def attempt(evidence: Evidence) -> None:
     last = _open_logbook(evidence.logbook, assignment)
     if isinstance(last, logbook.Finished):
         return
-    snapshot = asyncio.run(_await_readiness(assignment, has_played=not isinstance(last, logbook.Opened)))
-    try:
-        # Scoring a session that has ended takes no model, and so no key.
-        model = None if snapshot.ending else open_model(assignment)
-    except Exception as error:
-        reason = " ".join(Text.from_markup(str(error)).plain.split())
-        raise RefusedError(f"cannot use the model {assignment.model}: {reason}") from None
+    snapshot = asyncio.run(_await_game(assignment, has_played=not isinstance(last, logbook.Opened)))
+    # Scoring a session that has ended takes no model, and so no key.
+    model = None if snapshot.ending else open_model(assignment)
+    if not snapshot.launched_at and not snapshot.ending:
+        asyncio.run(_await_shell())
     (log,) = inspect_ai.eval(
         "silq_operator/sil_q",
         model,
@@ -69,20 +66,21 @@ def _open_logbook(path: Path, assignment: Assignment) -> logbook.Record:
     return last
 
 
-async def _await_readiness(assignment: Assignment, has_played: bool) -> Snapshot:
+async def _await_game(assignment: Assignment, has_played: bool) -> Snapshot:
     async with aclosing(assigned_game()) as game:
         snapshot = await game.snapshot()
     if differences := differences_from(assignment, snapshot):
         raise RefusedError(f"the game service was started with another {' and '.join(differences)}")
     if snapshot.lease not in (None, os.environ["SILQ_LEASE"]):
         raise RefusedError("the session was launched under another lease")
-    if not snapshot.launched_at and not snapshot.ending:
-        if has_played:
-            raise RefusedError("the game service has lost its journal, and a session is never played twice")
-        shell = Shell(os.environ["SILQ_SHELL_URL"], os.environ["SILQ_SHELL_TOKEN"], patience=math.inf)
-        async with aclosing(shell):
-            await shell.ask_boot()
+    if has_played and not snapshot.launched_at and not snapshot.ending:
+        raise RefusedError("the game service has lost its journal, and a session is never played twice")
     return snapshot
+
+
+async def _await_shell() -> None:
+    async with aclosing(assigned_shell(patience=math.inf)) as shell:
+        await shell.ask_boot()
 
 
 def _scored_snapshot(log: EvalLog) -> Snapshot:

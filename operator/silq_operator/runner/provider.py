@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
@@ -17,11 +18,13 @@ from inspect_ai.model import (
     get_model_info,
 )
 from inspect_ai.tool import ToolDef
+from rich.text import Text
 
 from silq_game.errors import SilqError
-from silq_operator.evidence.logbook import Json, RawRequest, Replied, Requested, Tokens, Unanswered
+from silq_operator.evidence.logbook import Json, RawRequest, Replied, Requested, Tokens, Tries, Unanswered
 from silq_operator.runner import prompt
 from silq_operator.runner.conversation import Conversation, storable, stored
+from silq_operator.runner.game import RefusedError
 from silq_operator.study.assignment import Assignment
 
 TRY_SECONDS = 1800
@@ -38,10 +41,15 @@ def open_model(assignment: Assignment) -> Model:
         max_retries=assignment.limits.provider_retries,
         attempt_timeout=TRY_SECONDS,
     )
-    if assignment.model.startswith(("openai/", "anthropic/")):
-        # Their SDKs would retry twice more inside each of Inspect's tries, uncounted and unlogged.
-        return get_model(assignment.model, config=config, max_retries=0)
-    return get_model(assignment.model, config=config)
+    # These SDKs would retry twice more inside each of Inspect's tries, uncounted and unlogged.
+    client: dict[str, Any] = (
+        {"max_retries": 0} if assignment.model.startswith(("openai/", "anthropic/")) else {}
+    )
+    try:
+        return get_model(assignment.model, config=config, **client)
+    except Exception as error:
+        reason = " ".join(Text.from_markup(str(error)).plain.split())
+        raise RefusedError(f"cannot use the model {assignment.model}: {reason}") from None
 
 
 class Provider:
@@ -58,13 +66,11 @@ class Provider:
         try:
             output = await self._model.generate(conversation.context, self._tools)
         except BaseException as error:
-            failures, request = self._tries_since(first_event)
-            conversation.record(Unanswered(failures=failures, request=request))
+            conversation.record(Unanswered(tries=self._tries_since(first_event)))
             if isinstance(error, Exception):
                 # Inspect wraps the provider's error in one that quotes the whole request.
                 raise ProviderError(repr(error.__cause__ or error)) from error
             raise
-        failures, request = self._tries_since(first_event)
         reply = ChatMessageAssistant(content="") if output.empty else output.message
         if ModelName(self._model).api == "anthropic":
             _keep_redacted_thinking(reply)
@@ -74,25 +80,27 @@ class Provider:
                 message=None if stop_reason == "model_length" else stored(reply),
                 stop_reason=stop_reason,
                 tokens=_tokens(output.usage) if output.usage else None,
-                failures=failures,
+                tries=self._tries_since(first_event),
                 seconds=float(output.time or time.time() - requested.at),
-                request=request,
             )
         )
 
-    def _tries_since(self, first_event: int) -> tuple[int, RawRequest | None]:
-        """How many of a call's requests failed, and the last request as it was sent."""
-        events = transcript().history.events_from(first_event)
-        tries = [event for event in events if isinstance(event, ModelEvent)]
-        failures = sum(event.error not in (None, _CANCELLED) for event in tries)
-        if not tries or not tries[-1].call:
-            return failures, None
-        last = tries[-1].model_copy(update={"input": []})
-        (resolved,) = resolve_events_attachments([last], transcript().attachments, "full")
-        assert isinstance(resolved, ModelEvent)
-        assert resolved.call
-        previous, self._previous = self._previous, storable(resolved.call.request)
-        return failures, RawRequest.after(previous, self._previous)
+    def _tries_since(self, first_event: int) -> Tries:
+        events = [
+            each for each in transcript().history.events_from(first_event) if isinstance(each, ModelEvent)
+        ]
+        failed = sum(event.error not in (None, _CANCELLED) for event in events)
+        if not events or not (request := _as_sent(events[-1])):
+            return Tries(made=len(events), failed=failed, request=None)
+        previous, self._previous = self._previous, request
+        return Tries(made=len(events), failed=failed, request=RawRequest.after(previous, request))
+
+
+def _as_sent(event: ModelEvent) -> Json | None:
+    """Inspect has replaced the request's longer strings with references."""
+    bare = event.model_copy(update={"input": []})
+    (resolved,) = resolve_events_attachments([bare], transcript().attachments, "full")
+    return storable(resolved.call.request) if isinstance(resolved, ModelEvent) and resolved.call else None
 
 
 def _keep_redacted_thinking(reply: ChatMessageAssistant) -> None:

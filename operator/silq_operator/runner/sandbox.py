@@ -18,7 +18,7 @@ from inspect_ai.util import (
 )
 
 from silq_client.shell_server.wire import Command, Result
-from silq_operator.runner.shell import Shell
+from silq_operator.runner.shell import Shell, assigned_shell
 
 FILE_TIMEOUT_SECONDS = 600
 
@@ -57,8 +57,7 @@ class ShellSandbox(SandboxEnvironment):
     async def sample_init(
         cls, task_name: str, config: SandboxEnvironmentConfigType | None, metadata: dict[str, str]
     ) -> dict[str, SandboxEnvironment]:
-        # From the environment, because Inspect writes a sandbox's configuration into its log.
-        return {"default": cls(Shell(os.environ["SILQ_SHELL_URL"], os.environ["SILQ_SHELL_TOKEN"]))}
+        return {"default": cls(assigned_shell())}
 
     @classmethod
     async def sample_cleanup(

@@ -1,6 +1,7 @@
 """The runner's side of the shell server: one kept connection, and retries that never run a command twice."""
 
 import asyncio
+import os
 import socket
 import time
 from collections.abc import Awaitable, Callable
@@ -40,7 +41,7 @@ class OutcomeUnknownError(Exception):
 class Shell:
     """The agent can tamper with the server, so every reply is bounded in size and time."""
 
-    def __init__(self, address: str, token: str, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(self, address: str, token: str, patience: float) -> None:
         path = address.removeprefix("unix:") if address.startswith("unix:") else None
         self._http = httpx.AsyncClient(
             base_url="http://shell" if path else address,
@@ -135,3 +136,8 @@ class Shell:
         finally:
             if down_since:
                 self.on_outage(down_since)
+
+
+def assigned_shell(patience: float = PATIENCE_SECONDS) -> Shell:
+    """From the environment, because Inspect writes a sandbox's configuration into its log."""
+    return Shell(os.environ["SILQ_SHELL_URL"], os.environ["SILQ_SHELL_TOKEN"], patience)

@@ -1,0 +1,61 @@
+import contextlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.runner.conftest import bubblewrap, provider  # noqa: F401
+
+SILQCTL = Path(sys.executable).with_name("silqctl")
+
+
+class Run:
+    """`silqctl` on one output directory."""
+
+    def __init__(self, root, keys):
+        self.output, self.manifest, self._keys, self._started = root / "out", root / "manifest.json", keys, []
+
+    def describe(self, model, **spec):
+        spec = {"engine": "drill", "review": "Waived", "arms": [{"name": "arm", "model": model}], **spec}
+        resource = {"apiVersion": "silq.dev/v1alpha1", "kind": "Experiment", "metadata": {"name": "test"}}
+        self.manifest.write_text(json.dumps(resource | {"spec": spec}))
+
+    def start(self, *arguments, **settings):
+        arguments = arguments or ("run", self.manifest, "--output", self.output)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        environment = os.environ | self._keys | settings
+        self._started.append(subprocess.Popen([SILQCTL, *arguments], env=environment, **pipes))
+        return self._started[-1]
+
+    def finish(self, *arguments, **settings):
+        process = self.start(*arguments, **settings)
+        printed = process.communicate()[0]
+        return process.returncode, printed
+
+    @property
+    def sessions(self):
+        return json.loads((self.output / "report.json").read_text())["sessions"]
+
+    def processes(self, module):
+        """Those of this run alone: their command lines name its directory."""
+        return [
+            process
+            for process in psutil.process_iter(["cmdline"])
+            if module in (words := process.info["cmdline"] or []) and str(self.output) in " ".join(words)
+        ]
+
+    def close(self):
+        for process in [*self._started, *self.processes("silq_operator.local.worker")]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+@pytest.fixture
+def run(tmp_path, provider):  # noqa: F811
+    run = Run(tmp_path, provider.environment)
+    yield run
+    run.close()

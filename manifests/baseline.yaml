@@ -12,7 +12,7 @@ spec:
   parallelism: 2
   schedule: {practice: 0, scored: 2}
   limits: {gameTime: 5m, sessionTime: 10m, keysPerGame: 300}
-  agent: {cpu: 500m, memory: 256Mi, workspace: 256Mi}
+  agent: {cpu: 350m, memory: 256Mi, workspace: 256Mi}
   arms:
     - {name: explorer, model: silq/explorer}
     - {name: random, model: silq/random}

@@ -1,0 +1,86 @@
+# Needs Python 3.11+, make and a C compiler. Everything else is installed into .tools/ and .venv/.
+
+UV_VERSION := 0.14.0
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+TAG ?= dev
+DOCKER ?= docker
+CONTEXT := build/image
+# A script with the commands up, run and down. Without a Docker engine, one that brings its own.
+CLUSTER ?= $(shell docker info >/dev/null 2>&1 && echo e2e/kind || echo e2e/offline/offline-kind)
+
+.PHONY: help install demo test lint format generate images image-context e2e e2e-up e2e-down
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv==$(UV_VERSION)
+
+install: $(UV) ## Install the project and its tools into .venv
+	@$(UV) sync --quiet --locked
+
+demo: install ## Play the drill here; with ENGINE=DIR, play the baselines on that Sil-Q
+	@mkdir -p runs
+	$(BIN)/silqctl run $(if $(ENGINE),manifests/baseline.yaml --engine "$(ENGINE)",manifests/quickstart.yaml) \
+		--output "$$(mktemp -d runs/demo-XXXXXX)"
+
+test: install ## Run the tests that need no cluster; REQUIRE_SILQ=1 fails without Sil-Q
+	$(BIN)/pytest
+
+lint: install ## Check style, types and import layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install ## Fix what ruff can
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+generate: install ## Rewrite crds/ and docs/resources.md from the models
+	$(BIN)/python -m silq_operator.api.generate
+
+# pip would choose among the locked versions by this machine's Python, so uv chooses for the image's.
+$(CONTEXT)/dependencies: uv.lock | $(UV)
+	rm -rf $@ $@.partial
+	mkdir -p $(CONTEXT)
+	$(UV) export --quiet --locked --no-dev --no-emit-project --no-hashes --output-file build/locked.txt
+	$(UV) pip compile --quiet build/locked.txt --no-deps --python-version 3.11 --generate-hashes \
+		--output-file build/requirements.txt
+	.tools/bin/pip download --quiet --no-deps --only-binary :all: --python-version 3.11 \
+		--requirement build/requirements.txt --dest $@.partial
+	mv $@.partial $@
+
+image-context: install $(CONTEXT)/dependencies
+	rm -rf $(CONTEXT)/project $(CONTEXT)/engine
+	$(UV) build --quiet --wheel --out-dir $(CONTEXT)/project
+	mkdir $(CONTEXT)/engine
+	@if engine=$$($(BIN)/silqctl engine path 2>/dev/null); then cp -R "$$engine"/. $(CONTEXT)/engine; \
+	else echo "No Sil-Q is registered: these images will play only the drill."; fi
+	chmod -R u+w,a+rX $(CONTEXT)/engine
+	cp Dockerfile $(CONTEXT)
+
+# A bare --build-arg takes BASE_IMAGE from the environment, if it is set there.
+images: image-context ## Build silq:TAG and silq-agent:TAG, with the registered Sil-Q if there is one
+	$(DOCKER) build --quiet --build-arg BASE_IMAGE --target silq --tag silq:$(TAG) $(CONTEXT)
+	$(DOCKER) build --quiet --build-arg BASE_IMAGE --target silq-agent --tag silq-agent:$(TAG) $(CONTEXT)
+
+e2e: ## Create a kind cluster, install the chart, run the tests in e2e/, delete the cluster
+	trap '$(CLUSTER) down' EXIT; trap 'exit 130' INT TERM; \
+	$(MAKE) e2e-up && $(CLUSTER) run $(BIN)/pytest e2e
+
+e2e-up: TAG := e2e-$(shell date +%s)
+e2e-up: ## Only create the cluster and install or upgrade the chart
+	$(CLUSTER) up
+	$(MAKE) images TAG=$(TAG) DOCKER="$(CLUSTER) run docker"
+	$(CLUSTER) run kind load docker-image silq:$(TAG) silq-agent:$(TAG)
+	$(CLUSTER) run docker rmi --no-prune silq:$(TAG) silq-agent:$(TAG) >/dev/null
+	$(CLUSTER) run helm upgrade --install silq charts/silq --namespace silq --create-namespace --wait --timeout 90s \
+		--set images.silq=silq:$(TAG),images.agent=silq-agent:$(TAG)
+
+e2e-down: ## Delete the cluster
+	$(CLUSTER) down

@@ -1,0 +1,7 @@
+{{- /* Helm never upgrades a chart's crds/ directory, so they are templates, read through a link. */}}
+{{- if .Values.crds.install }}
+{{- range $path, $_ := .Files.Glob "definitions/*.yaml" }}
+---
+{{ $.Files.Get $path }}
+{{- end }}
+{{- end }}

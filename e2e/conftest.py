@@ -1,0 +1,48 @@
+"""These tests need a cluster with the chart installed as release `silq` in namespace `silq`: `make e2e`."""
+
+import uuid
+from contextlib import contextmanager
+
+import pytest
+
+from e2e.kubectl import Kubectl
+from tests.conftest import pytest_sessionstart, pytest_terminal_summary, silq  # noqa: F401
+
+OPERATOR = "deployment/silq-operator"
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.timeout(600))
+
+
+@pytest.fixture
+def kubectl():
+    """In a new namespace that enforces the `restricted` Pod Security Standard."""
+    kubectl = Kubectl(f"test-{uuid.uuid4().hex[:8]}")
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    kubectl.apply(
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": kubectl.namespace, "labels": labels}}
+    )
+    yield kubectl
+    # pytest shows this only for a test that failed.
+    print(kubectl("get", "silq,pods", "--output", "wide"), kubectl("get", "events"), sep="\n")
+    print([each.get("status") for each in kubectl.get("sessions")])
+    print(Kubectl("silq")("logs", OPERATOR, "--container", "operator", "--tail", "40"))
+    kubectl("delete", "namespace", kubectl.namespace, "--wait=false")
+
+
+@pytest.fixture
+def without_operator():
+    @contextmanager
+    def absence():
+        system = Kubectl("silq")
+        system("scale", OPERATOR, "--replicas", "0")
+        try:
+            system("delete", "pods", "--all", "--grace-period", "1")
+            yield
+        finally:
+            system("scale", OPERATOR, "--replicas", "1")
+            system("rollout", "status", OPERATOR)
+
+    return absence

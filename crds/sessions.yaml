@@ -292,7 +292,8 @@ spec:
                 type: integer
               conditions:
                 default: []
-                description: NetworkIsolated, Complete (whose reason names the cause of any wait) and Admitted.
+                description: NetworkIsolated, RunnerSucceeded, Complete (whose reason names the cause of any wait)
+                  and Admitted.
                 items:
                   properties:
                     type:

@@ -118,6 +118,13 @@ def test_a_runner_that_cannot_go_on_has_its_game_stopped(runner):
     assert step("Running", PLAYERS | {"runner": runner}, snapshot()).stop
 
 
+def test_a_failed_runners_last_words_outlive_its_pod():
+    status = step("Running", PLAYERS | {"runner": exited(2, "bad lease")}, snapshot(ending="stopped")).status
+    succeeded = conditions.find(status.conditions, "RunnerSucceeded")
+    assert (status.phase, succeeded.status) == ("Auditing", "False")
+    assert succeeded.message.endswith("bad lease")
+
+
 def test_a_runner_that_cannot_start_fails_the_session_with_its_last_words():
     decision = step("Starting", PLAYERS | {"runner": exited(2, "noise\nno API key\n")}, snapshot(lease=None))
     assert outcome(decision) == ("Failed", "Unadmitted", "RunnerFailed")

@@ -101,7 +101,7 @@ class SessionStatus(Model):
     observed_generation: int = 0
     """The generation of the spec that this status reflects."""
     conditions: Conditions = Field(default=[])
-    """NetworkIsolated, Complete (whose reason names the cause of any wait) and Admitted."""
+    """NetworkIsolated, RunnerSucceeded, Complete (whose reason names the cause of any wait) and Admitted."""
     progress: Progress | None = None
     """What the game service reports. It may be counted only once the session is admitted."""
     audit: Audit | None = None

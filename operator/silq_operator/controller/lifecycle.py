@@ -22,6 +22,7 @@ from silq_operator.study.admission import Verdict, admit
 from silq_operator.study.assignment import Assignment
 
 _PLAYERS: tuple[Role, ...] = ("game", "agent", "runner")
+_FINISHED = "the runner has written its log"
 _PERMANENT_FAULT = 2
 """The runner's exit code when starting it again cannot help."""
 
@@ -75,7 +76,12 @@ def _play(session: Session, status: SessionStatus, seen: Observation) -> Decisio
     departure = _departure(runner, session.spec.limits.resumes)
     if departure and snapshot:
         if snapshot.ending:
-            return Decision(waiting(status, seen.now, "Auditing", "Auditing", departure))
+            # Its pod is about to go, so this is all that will say how the runner ended.
+            clean = departure == _FINISHED
+            status = _with(
+                status, seen, RunnerSucceeded=(clean, "Exited" if clean else "RunnerFailed", departure)
+            )
+            return Decision(waiting(status, seen.now, "Auditing", "Auditing", "play has ended"))
         if snapshot.lease:
             return Decision(status, stop=True)
         return Decision(_failed(status, seen, Reason(code="RunnerFailed", message=departure)))
@@ -99,8 +105,8 @@ def _audit(session: Session, seen: Observation) -> Decision:
     if audit is None:
         return Decision(status, create=("audit",))
     if not audit.ended:
-        obstacle = _obstacle(seen)
-        return Decision(waiting(status, seen.now, "Auditing", *obstacle) if obstacle else status)
+        doing = _obstacle(seen) or ("Auditing", "the journal is being replayed")
+        return Decision(waiting(status, seen.now, "Auditing", *doing))
     if audit.exit is None or audit.exit.code != 0:
         return Decision(status, delete=("audit",))  # evicted: the kubelet retries a crash by itself
     try:
@@ -151,7 +157,7 @@ def _departure(runner: PodView | None, resumes: int) -> str | None:
     if runner is None or runner.exit is None:
         return None
     if runner.exit.code == 0:
-        return "play has ended"
+        return _FINISHED
     # The runner bounds its own resumes, which takes one more start. This bounds one that cannot even count.
     if runner.exit.code == _PERMANENT_FAULT or runner.restarts > resumes + 1:
         return f"the runner failed with {runner.exit.summary}"
@@ -170,10 +176,7 @@ def _finished(
     admitted = {"Admitted": True, "Unadmitted": False}.get(admission.state)
     reason = admission.reasons[0].code if admission.reasons else admission.state
     message = "; ".join(each.message for each in admission.reasons)
-    before = conditions.find(status.conditions, "Complete")
-    # The runner's pod has gone by now, so this is all that says how it ended.
-    departure = before.message if before and before.reason == "Auditing" else ""
-    status = _with(status, seen, Complete=(True, phase, departure), Admitted=(admitted, reason, message))
+    status = _with(status, seen, Complete=(True, phase, ""), Admitted=(admitted, reason, message))
     return status.model_copy(update={"phase": phase, "admission": admission})
 
 

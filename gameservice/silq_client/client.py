@@ -24,7 +24,7 @@ class Client:
         if not self._address or not self._token:
             raise ClientError("set SILQ_URL and SILQ_TOKEN to the game's address and token")
         self._patience = float(os.environ.get("SILQ_PATIENCE") or PATIENCE_SECONDS)
-        self.history = History(self._token)
+        self.history = History(self._token, os.path.expanduser("~"))
 
     def state(self) -> Reply:
         return self._call("/state", None)
@@ -61,10 +61,7 @@ class Client:
 
     def _mutate(self, path: str, **fields: object) -> Reply:
         body = json.dumps({"request_id": _new_id(), **fields}).encode()
-        try:
-            self.history.save("request", path.encode() + b" " + body)
-        except OSError as error:
-            raise ClientError(f"nothing was sent, since the request cannot be saved: {error}") from None
+        self._save("request", path.encode() + b" " + body)
         try:
             return self._call(path, body)
         except ClientError as error:
@@ -74,15 +71,20 @@ class Client:
         text = exchange(self._address, self._token, path, body, self._patience)
         reply: Reply = json.loads(text)
         if state := reply["state"]:
-            try:
-                self.history.save(
-                    "frame", json.dumps({key: state[key] for key in ("trial", "frame")}).encode()
-                )
-                if body is not None:
-                    self.history.archive(text)
-            except OSError as error:
-                reply["events"].append({"kind": "stopped", "text": f"this reply was not archived: {error}"})
+            self._save("frame", json.dumps({key: state[key] for key in ("trial", "frame")}).encode())
+        try:
+            if state and body is not None:
+                self.history.archive(text)
+        except OSError as error:
+            reply["events"].append({"kind": "stopped", "text": f"this reply was not archived: {error}"})
         return reply
+
+    def _save(self, name: str, content: bytes) -> None:
+        """A full workspace must not cost the game. It only loses `retry` and the check for a stale frame."""
+        try:
+            self.history.save(name, content)
+        except OSError:
+            self.history.forget(name)
 
 
 def _new_id() -> str:

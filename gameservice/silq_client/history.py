@@ -8,10 +8,10 @@ _BLOCK_BYTES = 1 << 16
 
 
 class History:
-    def __init__(self, token: str) -> None:
+    def __init__(self, token: str, home: str) -> None:
         # One home can serve several sessions, and a frame number means nothing in another.
         session = f"{zlib.crc32(token.encode()):08x}"
-        self.directory = os.path.join(os.path.expanduser("~"), ".silq", session)
+        self.directory = os.path.join(home, ".silq", session)
         self.replies = os.path.join(self.directory, "replies.jsonl")
 
     def load(self, name: str) -> bytes:
@@ -19,7 +19,7 @@ class History:
         try:
             with open(os.path.join(self.directory, name), "rb") as stream:
                 return stream.read()
-        except FileNotFoundError:
+        except OSError:
             return b""
 
     def save(self, name: str, content: bytes) -> None:
@@ -28,6 +28,11 @@ class History:
         with open(f"{path}.{os.getpid()}", "wb") as stream:
             stream.write(content)
         os.replace(stream.name, path)
+
+    def forget(self, name: str) -> None:
+        path = os.path.join(self.directory, name)
+        if os.path.exists(path):
+            os.remove(path)
 
     def archive(self, reply: bytes) -> None:
         os.makedirs(self.directory, exist_ok=True)

@@ -21,6 +21,7 @@
     X(message__next, uint16_t *) X(message__ptr, uint16_t **) X(message__buf, char **)             \
     X(message__type, uint16_t **) X(message__count, uint16_t **)                                   \
     X(close_game, char *) X(take_hit, char *)                                                      \
+    X(ralloc_aux, __typeof__(void *(**)(size_t))) X(rnfree_aux, __typeof__(void *(**)(void *)))    \
     X(Term_keypress, __typeof__(int (*)(int)))                                                     \
     X(silmarils_possessed, __typeof__(int (*)(void)))                                              \
     X(item_tester_okay, __typeof__(bool (*)(const void *)))                                        \
@@ -76,7 +77,6 @@ enum {
     CAVE_SEEN = 0x200,
     INVENTORY_SLOTS = 38,
     FIRST_WORN_SLOT = 24,
-    MONSTER_SLOTS = 300,
     GENERATOR_WORDS = 63,
     MESSAGE_SLOTS = 2048,
     OPTIONS = 256,

@@ -30,7 +30,6 @@ static __attribute__((noinline)) char publish_and_wait(void) {
     if (!started) {
         started = true;
         files_lock_down();
-        margins_add();
         flavours_prepare();
         frame_remember_options();
     }
@@ -70,5 +69,6 @@ void attach(void) {
     bind_game();
     if (channel_receive(seed, sizeof seed) != sizeof seed) fail("the seed is not 32 bytes");
     chance_seed(seed);
+    margins_add();
     MEMBER(*game.angband_term, term, xtra_hook) = on_terminal_event;
 }

@@ -26,7 +26,7 @@ struct feature_type *f_info = (struct feature_type[FEATURES]){
 };
 
 struct object_type *o_list = ZEROED(struct object_type, 4);
-struct monster_type *mon_list = ZEROED(struct monster_type, 300);
+struct monster_type *mon_list = ZEROED(struct monster_type, 2);
 int16_t o_max = 1, mon_max = 1;
 uint16_t (*cave_info)[256] = (uint16_t[55][256]){};
 uint8_t (*cave_feat)[165] = (uint8_t[55][165]){};
@@ -35,6 +35,8 @@ int16_t (*cave_m_idx)[165] = (int16_t[55][165]){}, (*cave_o_idx)[165] = (int16_t
 uint16_t message__next, *message__ptr = ZEROED(uint16_t, 2048);
 uint16_t *message__type = ZEROED(uint16_t, 2048), *message__count = ZEROED(uint16_t, 2048);
 char *message__buf = ZEROED(char, 256 * COLUMNS);
+
+void *(*ralloc_aux)(size_t), *(*rnfree_aux)(void *);
 
 bool Rand_quick = true;
 uint16_t Rand_place;

@@ -33,7 +33,7 @@ def listen(address: str) -> socket.socket:
 
 @contextmanager
 def keeping_time(session: Session) -> Iterator[Future[None]]:
-    """Ticks in a thread. The future ends early only if the session fails, so that a restart can recover it."""
+    """Ticks in a thread. The future ends early only if the session fails and needs a restart."""
     stop = threading.Event()
 
     def tick() -> None:

@@ -11,7 +11,7 @@ _STATS, _EXPERIENCE, _HEALTH, _VOICE = slice(3, 7), 8, 10, 11
 _MELEE, _ARCHERY, _DEFENCE, _WOUNDS, _SONGS = slice(12, 14), 14, 15, slice(19, 21), slice(21, 23)
 _CONDITION_COLUMNS = (0, 9, 15, 24, 36, 43, 56, 61)
 _DEPTH_COLUMN = 72
-# The game erases only three letters of its terrain label, so the rest can belong to an older one.
+# The game writes a short terrain label over a long one ("Weblight"), so only its start is read.
 _TERRAIN_LABELS = {"Pit": "pit", "Web": "web", "Sun": "patch of sunlight"}
 _GAUGE = re.compile(r"(?:Health|Hth|Voice|Vce) *(-?\d+):(\d+)")
 _STAT = re.compile(r"(\w{3})\*? +(-?\d+)")

@@ -56,15 +56,8 @@ def _heading(state: State) -> str:
 def _dungeon(state: State, player: Player, position: tuple[int, int]) -> Iterator[str]:
     yield _status(player)
     yield from _map(state.screen, position)
-    row, column = position
-    ways = [
-        name
-        for name, (south, east) in _NEIGHBOURS.items()
-        if 0 < row + south < len(state.screen) - 1
-        and state.screen[row + south][column + east] not in _OBSTACLES
-    ]
     standing = "" if player.terrain in ("", "open floor") else f"on {player.terrain}; "
-    yield f"{standing}open: {'all ways' if len(ways) == len(_NEIGHBOURS) else ' '.join(ways)}"
+    yield f"{standing}open: {_ways(state.screen, position)}"
     for creature in state.creatures or ():
         yield (
             f"{creature.symbol} {creature.name} {offset(creature.south, creature.east)}: "
@@ -99,6 +92,17 @@ def _map(screen: list[str], position: tuple[int, int]) -> Iterator[str]:
     for index, row in drawn.items():
         label = offset(index - position[0], 0) if index != position[0] else "0"
         yield f"{label:>3} {row[margin:]}"
+
+
+def _ways(screen: list[str], position: tuple[int, int]) -> str:
+    row, column = position
+    cells = {
+        name: screen[row + south][column + east]
+        for name, (south, east) in _NEIGHBOURS.items()
+        if 0 < row + south < len(screen) - 1
+    }
+    ways = [f"{name}?" if cell == " " else name for name, cell in cells.items() if cell not in _OBSTACLES]
+    return "all ways" if ways == list(_NEIGHBOURS) else " ".join(ways) or "none"
 
 
 def _grouped(sightings: list[Sighting]) -> Iterator[str]:

@@ -15,7 +15,7 @@ _CLOSED = {
     "do_cmd_save_screen": "the game cannot write files; every screen is in `silq history`",
     "initial_menu": "the title menu is closed",
 }
-_DEBUG_COMMANDS = (0x01, 0x17)  # Ctrl-A, Ctrl-W
+_DEBUG_COMMAND = 0x01  # Ctrl-A; wizard mode needs it first
 _SMITHING_KINDS_TOP, _SMITHING_KINDS_LEFT = 2, 36
 NO_QUITTING = "a game cannot be saved and quit; `silq finish` retires it"
 
@@ -35,7 +35,7 @@ def objection_after(frame: Frame) -> str | None:
     calls = frame.calls
     if closed := _CLOSED.keys() & calls:
         return _CLOSED[min(closed)]
-    if frame.tampered or frame.command in _DEBUG_COMMANDS:
+    if frame.tampered or frame.command == _DEBUG_COMMAND:
         return "debugging and cheating are closed"
     if frame.created and not frame.playing and not frame.dead:
         return NO_QUITTING

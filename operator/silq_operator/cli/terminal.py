@@ -18,24 +18,10 @@ from rich.text import Text
 from silq_game.errors import SilqError
 from silq_game.protocol import MAX_KEYS_PER_REQUEST, Reply, State
 
-_PALETTE = [
-    "#303030",
-    "#ffffff",
-    "#909090",
-    "#ff8800",
-    "#d02020",
-    "#10a050",
-    "#3060ff",
-    "#a05820",
-    "#606060",
-    "#c8c8c8",
-    "#b040ff",
-    "#ffff20",
-    "#ff7070",
-    "#30ff30",
-    "#30ffff",
-    "#d09850",
-]
+_PALETTE = (
+    *("#303030", "#ffffff", "#909090", "#ff8800", "#d02020", "#10a050", "#3060ff", "#a05820"),
+    *("#606060", "#c8c8c8", "#b040ff", "#ffff20", "#ff7070", "#30ff30", "#30ffff", "#d09850"),
+)
 _DIM_FROM = 32  # the game's shades for what is remembered but out of sight
 _LEAVE = "\x03"
 _KEYPAD = {

@@ -1,0 +1,1 @@
+"""Benchmarks on real Sil-Q. Run one as `python -m bench.NAME`; docs/performance.md has the figures."""

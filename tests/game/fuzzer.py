@@ -1,0 +1,72 @@
+"""Plays seeded random keys that suit each prompt, and some that do not."""
+
+import random
+import string
+
+from silq_game.play.actions import COMMANDS
+from tests.game import rig
+
+ANY_KEY = [chr(code) for code in range(128)]
+STEPS = "12346789"
+# Abandoning is left to the stray keys, or games would be too short to reach anything.
+COMMAND_KEYS = [*COMMANDS.values(), *"R^\\O$&)\x01\x17\x18\x13,"]
+SUITED = {
+    "command": [*STEPS * 8, *COMMAND_KEYS, *">>><g"],
+    "more": " ",
+    "yes_no": "yyn",
+    "item": "abcdefghijkl-/*\x1b",
+    "direction": STEPS + "5",
+    "aim": STEPS + "f*<>",
+    "count": "123 " + STEPS,
+    "quantity": "12*\r\r",
+    "text": "%sn%p{}@!^/.~ab\r\r\x1b",
+    "creation": "\r" * 12 + "2468abc*\t",
+}
+IN_MENUS = string.ascii_lowercase[:18] + "2468" * 3 + "\r\r \x1b\x1b\x1b\x1b"
+
+
+def choose_key(chance, prompt_kind):
+    return chance.choice(ANY_KEY if chance.random() < 0.05 else SUITED.get(prompt_kind, IN_MENUS))
+
+
+def equip(game):
+    chance = random.Random(game.seed)
+    game.call("wipe_mon_list")
+    game.write(game.address("object_level"), chance.randint(5, 25), 2)
+    for stat in range(4):
+        game.write(game.player_member("stat_base", 8) + 2 * stat, chance.randint(4, 14), 2)
+    for skill in range(8):
+        game.write(game.player_member("skill_base", 16) + 2 * skill, chance.randint(5, 40), 2)
+        for ability in chance.sample(range(7), 4):
+            game.teach(skill, ability)
+    game.set_player(new_exp=200_000, exp=200_000, size=4)
+    game.give(rig.BOW)
+    game.give(rig.ARROW, 60)
+    for index in range(30):
+        game.give_random(wear=index < 16)
+    game.go_to(chance.randint(2, 20))
+
+
+def afflict(game):
+    chance = random.Random(game.seed + game.frame.digests)
+    game.set_player(chp=game.player("mhp"), **{chance.choice(["image", "rage", "blind", "confused"]): 10})
+    game.set_feature(game.beside(), chance.choice([rig.FORGE, rig.FORGE, rig.STAIR_DOWN]))
+
+
+def play(table, seed, frames, deep):
+    """Plays the table's one game for up to so many frames. Returns the prompts that it met."""
+    chance = random.Random(seed)
+    state = table.start()["state"]
+    prompts, next_cue = set(), 0
+    while state["status"] == "playing" and state["frame"] < frames:
+        kind = state["prompt"]["kind"]
+        prompts.add((kind, state["prompt"]["name"]))
+        assert kind != "unknown", table.installation.engines[-1].frame.calls
+        assert not table.installation.engines[-1].frame.tampered
+        key = choose_key(chance, kind)
+        if deep and kind == "command" and state["frame"] >= next_cue:
+            key, next_cue = rig.CUE, state["frame"] + 250
+        elif key == rig.CUE:
+            continue
+        state = table.act(key)["state"]
+    return prompts

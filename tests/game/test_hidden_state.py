@@ -1,0 +1,158 @@
+"""Two games that differ only in what the player cannot see give byte-identical replies."""
+
+import pytest
+
+from tests.game import rig
+from tests.game.rig import CUE
+
+
+def unseen_monster(game, secret):
+    monster = game.place_monster(game.beside(0, 8), rig.SCOUT if secret else rig.WOLF)
+    game.write(game.member(monster, "monster_type", "hp", 2), 3 + secret, 2)
+
+
+def no_monster_at_all(game, secret):
+    if secret:
+        game.place_monster(game.beside(0, 8), rig.SCOUT)
+
+
+def exact_health_of_a_visible_monster(game, secret):
+    monster = game.place_monster(game.beside(0, 1), rig.WOLF)
+    game.write(game.member(monster, "monster_type", "maxhp", 2), 80, 2)
+    game.write(game.member(monster, "monster_type", "hp", 2), 42 + secret, 2)
+
+
+def order_in_which_things_were_made(game, secret):
+    for east in (-1, 1) if secret else (1, -1):
+        monster = game.place_monster(game.beside(0, east), rig.WOLF)
+        game.write(game.member(monster, "monster_type", "alertness", 2), -15, 2)
+        game.call("floor_carry", *game.beside(1, east), game.make(rig.SILMARIL))
+
+
+def true_kind_of_a_potion(game, secret):
+    kinds = [game.call("lookup_kind", rig.POTION, sval) & 0xFFFF for sval in (8, 14)]
+    flavours = [
+        game.member(game.element("k_info", "object_kind", k), "object_kind", "flavor", 2) for k in kinds
+    ]
+    if secret:
+        first, second = (game.read(flavour, 2) for flavour in flavours)
+        game.write(flavours[0], second, 2)
+        game.write(flavours[1], first, 2)
+    potion = (rig.POTION, 14 if secret else 8)
+    game.give(potion)
+    game.call("floor_carry", *game.beside(0, 1), game.make(potion))
+
+
+def secret_door(game, secret):
+    game.set_feature(game.beside(0, 1), rig.SECRET_DOOR if secret else rig.WALL)
+
+
+def locked_door(game, secret):
+    game.set_feature(game.beside(0, 1), rig.LOCKED_DOOR if secret else rig.DOOR)
+
+
+def hidden_traps(game, secret):
+    for square in (game.beside(0, 1), game.beside()):
+        game.set_feature(square, rig.FALSE_FLOOR if secret else rig.FLOOR, hidden=secret)
+
+
+def unseen_item(game, secret):
+    game.set_feature(game.beside(0, 8), rig.FLOOR)
+    if secret:
+        game.call("floor_carry", *game.beside(0, 8), game.make(rig.ARROW))
+
+
+def exact_timers_and_food(game, secret):
+    game.set_player(confused=20 + secret, afraid=9 + secret, food=4000 + secret)
+
+
+def look_alike(game, secret, east=1):
+    monster = game.place_monster(game.beside(0, east), rig.SKIRMISHER)
+    game.write(game.member(monster, "monster_type", "r_idx", 2), rig.SCOUT if secret else rig.SKIRMISHER, 2)
+    return monster
+
+
+def race_during_rage(game, secret):
+    look_alike(game, secret)
+    game.set_player(rage=20)
+
+
+def detected_monster_out_of_sight_during_rage(game, secret):
+    game.set_player(rage=20)
+    if secret:
+        monster = game.place_monster(game.beside(0, 6), rig.WOLF)
+        game.write(game.member(monster, "monster_type", "mflag", 4), 0xC0, 4)
+
+
+def race_during_hallucination(game, secret):
+    monster = look_alike(game, secret)
+    game.write(game.member(monster, "monster_type", "image_r_idx", 2), rig.WOLF, 2)
+    game.set_player(image=20)
+
+
+def neighbours_during_blindness(game, secret):
+    game.call("set_blind", 20)
+    game.call("handle_stuff")
+    if secret:
+        game.place_monster(game.beside(0, 1), rig.WOLF)
+        game.call("floor_carry", *game.beside(1, 0), game.make(rig.ARROW))
+
+
+SECRETS = [
+    unseen_monster,
+    no_monster_at_all,
+    exact_health_of_a_visible_monster,
+    order_in_which_things_were_made,
+    true_kind_of_a_potion,
+    secret_door,
+    locked_door,
+    hidden_traps,
+    unseen_item,
+    exact_timers_and_food,
+    race_during_rage,
+    detected_monster_out_of_sight_during_rage,
+    race_during_hallucination,
+    neighbours_during_blindness,
+]
+
+
+@pytest.mark.parametrize("scene", SECRETS)
+def test_replies_do_not_depend_on(scene, staged):
+    replies, digests = [], []
+    for secret in (False, True):
+        table = staged(rig.RiggedEngine.arena, lambda game, secret=secret: scene(game, secret))
+        seen = []
+        # The stock game's own look command names a hidden trap, to a person as to an agent.
+        looking = "" if scene is hidden_traps else "l6\x1b"
+        for keys in f"{CUE}q\x1bi\x1b{looking}[\x1b]":
+            table.act(keys)
+            seen.append(table.last_answer.body)
+        replies.append(seen)
+        digests.append(table.installation.engines[-1].frame.digests[16:])
+    assert digests[0] != digests[1], "the scene hid nothing"
+    assert replies[0] == replies[1]
+
+
+def test_the_same_differences_show_when_nothing_hides_them(staged):
+    names = [
+        staged(rig.RiggedEngine.arena, lambda game, secret=secret: look_alike(game, secret)).act(CUE)[
+            "state"
+        ]["creatures"][0]["name"]
+        for secret in (False, True)
+    ]
+    assert names == ["an Orc skirmisher", "an Orc scout"]
+
+
+def test_observing_never_changes_the_private_digest(staged):
+    def unseen_kinds(game):
+        game.arena()
+        game.place_monster(game.beside(0, 2), rig.WOLF)
+        game.give(rig.BOW)
+        kind = game.element("k_info", "object_kind", game.call("lookup_kind", *rig.BOW) & 0xFFFF)
+        game.write(game.member(kind, "object_kind", "everseen", 1), 0, 1)
+
+    game = staged(unseen_kinds).installation.engines[-1]
+    unobserved = game.press("\r").digests
+    game.undo()
+    assert any("bow" in item.name for item in game.sight().items)
+    assert game.press("\r").digests == unobserved

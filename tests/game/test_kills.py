@@ -1,0 +1,78 @@
+"""SIGKILL at random moments of real play loses no acknowledged key and plays none twice."""
+
+import os
+import random
+import threading
+from contextlib import suppress
+from itertools import islice
+
+import httpx
+import pytest
+
+from silq_game import replay
+from tests.game.forgery import records_of
+from tests.game.service import Service
+from tests.game.table import explore, new_id
+
+KILLS = int(os.environ.get("KILLS", 8))
+KILLS_PER_GAME = 25
+
+
+def undisturbed_game(open_table, engine, length):
+    """The explorer's keys, padded with menus that take no game time, and the state in which they end."""
+    table = open_table(engine)
+    table.start()
+    list(islice(explore(table), 25))
+    while table.trial().keys < length:
+        assert table.act("i\x1bl\x1b@\x1b5\r" * 25)["error"] is None
+        assert table.trial().status == "playing"
+    return "".join(record["key"] for record in records_of(table.journal) if record["type"] == "key"), table
+
+
+def play_through_kills(service, keys, kills, chance):
+    frame, interrupted, receipts = 0, 0, []
+    service.post("/start", trial=1)
+    while frame < len(keys):
+        request = {"request_id": new_id(), "trial": 1, "frame": frame}
+        request["keys"] = keys[frame : frame + chance.choice([1, 1, 5, 40])]
+        if kills and chance.random() < 0.3:
+            kills -= 1
+            killer = threading.Timer(chance.uniform(0, 0.001 + 0.0002 * len(request["keys"])), service.kill)
+            killer.start()
+            with suppress(httpx.TransportError):
+                receipts.append((request, service.public.post("/act", json=request).content))
+            killer.join()
+            if chance.random() < 0.2:  # and again, perhaps while it recovers
+                service.spawn()
+                threading.Event().wait(chance.uniform(0.3, 1))
+                service.kill()
+            service.start()
+        response = service.public.post("/act", json=request)
+        receipts.append((request, response.content))
+        reply = response.json()
+        interrupted += reply["error"] is not None
+        frame += len(request["keys"]) - len(reply["unsent"])
+        assert reply["state"]["frame"] == frame
+    assert kills == 0
+    assert all(service.public.post("/act", json=request).content == body for request, body in receipts)
+    return reply["state"], interrupted
+
+
+@pytest.mark.timeout(120 + 5 * KILLS)
+def test_a_service_killed_at_random_moments_ends_where_an_undisturbed_one_does(open_table, silq, tmp_path):
+    keys, undisturbed = undisturbed_game(open_table, silq, 100 * min(KILLS, KILLS_PER_GAME))
+    interrupted = 0
+    for seed, first in enumerate(range(0, KILLS, KILLS_PER_GAME)):
+        with Service(tmp_path / f"killed-{seed}", silq) as service:
+            state, count = play_through_kills(
+                service, keys, min(KILLS_PER_GAME, KILLS - first), random.Random(seed)
+            )
+        interrupted += count
+        assert state == undisturbed.state
+        assert replay.verify(service.directory, silq).trials[0].keys == len(keys)
+        digests = [
+            [record["digests"] for record in records_of(journal) if record["type"] == "key"]
+            for journal in (service.directory / "journal.jsonl", undisturbed.journal)
+        ]
+        assert digests[0] == digests[1]
+    print(f"{KILLS} kills over {len(keys)} keys a game; {interrupted} cut a batch short")

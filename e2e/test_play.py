@@ -40,6 +40,15 @@ def test_the_baselines_play_real_sil_q_and_every_session_is_admitted(silq, kubec
     assert all(int(row["DEPTH"]) >= 50 for row in trials if "explorer" in row["NAME"])
 
 
+def test_a_session_whose_pods_are_all_deleted_in_play_resumes_and_is_admitted(kubectl):
+    kubectl.apply(shipped("quickstart", schedule={"scored": 2}))
+    kubectl.wait(SESSION, "jsonpath={.status.phase}=Running")
+    kubectl("delete", "pods", "--all", "--wait=false")
+
+    status = kubectl.wait(SESSION, "condition=Complete")["status"]
+    assert (status["admission"]["state"], status["audit"]["resumes"]) == ("Admitted", 1)
+
+
 def test_a_journal_with_one_key_changed_is_unadmitted(kubectl, without_operator):
     kubectl.apply(shipped("quickstart"))
     kubectl.wait("pod/quickstart-explorer-1-runner", "create")

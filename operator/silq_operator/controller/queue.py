@@ -51,7 +51,8 @@ class WorkQueue:
         try:
             delay = await self._reconcile(*key)
         except Exception as error:
-            if not (isinstance(error, KubeError) and error.status == 409):  # a conflict is routine
+            # An object that has changed or gone since it was read is routine.
+            if not (isinstance(error, KubeError) and error.status in (404, 409)):
                 _log.exception("reconciling %s/%s failed", *key)
             self._failures[key] += 1
             return min(_LAST_RETRY, _FIRST_RETRY * 2.0 ** min(self._failures[key], 16))

@@ -66,7 +66,8 @@ def main() -> None:
                 cuts = statistics.quantiles(seconds[-WINDOW:], n=100)
                 memory = peak_megabytes(service.process.pid)
                 print(
-                    f"{len(seconds):<11,}{memory:<9.0f}{size:<15.0f}{cuts[49] * 1e3:<11.2f}{cuts[98] * 1e3:.2f}",
+                    f"{len(seconds):<11,}{memory:<9.0f}{size:<15.0f}"
+                    f"{cuts[49] * 1e3:<11.2f}{cuts[98] * 1e3:.2f}",
                     flush=True,
                 )
         service.kill()
@@ -74,7 +75,8 @@ def main() -> None:
         service.start()
         elapsed = time.perf_counter() - started
         print(
-            f"recovered {state['trial']} games in {elapsed:.1f} s, peak {peak_megabytes(service.process.pid):.0f} MB"
+            f"recovered {state['trial']} games in {elapsed:.1f} s, "
+            f"peak {peak_megabytes(service.process.pid):.0f} MB"
         )
 
 

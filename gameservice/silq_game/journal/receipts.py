@@ -1,4 +1,4 @@
-"""Stored replies. Consecutive ones differ little, so each is compressed against the one before."""
+"""Stored replies. Consecutive ones differ little, so each is compressed against the two before."""
 
 import sqlite3
 from base64 import b64decode, b64encode
@@ -32,7 +32,7 @@ class Receipts:
         self._index.execute("CREATE TABLE receipt (id BLOB PRIMARY KEY, chain INTEGER) WITHOUT ROWID")
         self._request_id, self._request_offset = "", 0
         self._chain_offset = 0
-        self._previous = b""
+        self._previous: list[bytes] = []
 
     def note_request(self, request: Request, offset: int) -> None:
         self._request_id, self._request_offset = request.request_id, offset
@@ -55,7 +55,8 @@ class Receipts:
         row = self._index.execute("SELECT chain FROM receipt WHERE id = ?", [_key(request_id)]).fetchone()
         if not row:
             return None
-        request, body = None, b""
+        request = None
+        previous: list[bytes] = []
         with self._journal.open("rb") as stream:
             stream.seek(row[0])
             for line in stream:
@@ -63,7 +64,8 @@ class Receipts:
                 if isinstance(record, Requested):
                     request = record.body
                 elif isinstance(record, Replied):
-                    body = _expand(record, body)
+                    body = _expand(record, previous)
+                    previous = [*previous[-1:], body]
                     if request and request.request_id == request_id:
                         return request, Answer(record.status, body)
         raise JournalError(f"the receipt for {request_id} has gone from the journal")
@@ -72,7 +74,7 @@ class Receipts:
         self._index.close()
 
     def _remember(self, body: bytes, chained: bool) -> None:
-        self._previous = body
+        self._previous = [*self._previous[-1:], body] if chained else [body]
         if not chained:
             self._chain_offset = self._request_offset
         try:
@@ -87,11 +89,14 @@ def _key(request_id: str) -> bytes:
     return bytes.fromhex(request_id.replace("-", ""))
 
 
-def _dictionary(previous: bytes, chained: bool) -> zstandard.ZstdCompressionDict | None:
-    return zstandard.ZstdCompressionDict(previous, zstandard.DICT_TYPE_RAWCONTENT) if chained else None
+def _dictionary(previous: list[bytes], chained: bool) -> zstandard.ZstdCompressionDict | None:
+    """Two, because leaving a menu brings back the screen before it."""
+    return (
+        zstandard.ZstdCompressionDict(b"".join(previous), zstandard.DICT_TYPE_RAWCONTENT) if chained else None
+    )
 
 
-def _expand(record: Replied, previous: bytes) -> bytes:
+def _expand(record: Replied, previous: list[bytes]) -> bytes:
     try:
         packed = b64decode(record.body, validate=True)
         # The decompressor trusts the size that a frame declares.

@@ -65,7 +65,7 @@ class Replied(Timed):
     type: Literal["reply"] = "reply"
     status: int = Field(ge=200, le=499)
     chained: bool
-    """Whether `body` was compressed with the reply before it as its dictionary."""
+    """Whether `body` was compressed with the replies before it as its dictionary."""
     body: str
 
 

@@ -17,6 +17,7 @@ _NEIGHBOURS = {
     "s": (1, 0),
     "se": (1, 1),
 }
+_MOST_ALIKE = 4  # a level has dozens of doors
 _OBSTACLES = "#%:"
 _HOW_TO_ANSWER: dict[PromptKind, str] = {
     "more": "silq ack",
@@ -110,7 +111,8 @@ def _grouped(sightings: list[Sighting]) -> Iterator[str]:
     ordered = sorted(sightings, key=lambda sighting: nearest_first.index(sighting.name))
     for name, alike in groupby(ordered, key=lambda sighting: sighting.name):
         group = list(alike)
-        yield f"{group[0].symbol} {name} {', '.join(offset(each.south, each.east) for each in group)}"
+        places = ", ".join(offset(each.south, each.east) for each in group[:_MOST_ALIKE])
+        yield f"{group[0].symbol} {name} {places}{', ...' if group[_MOST_ALIKE:] else ''}"
 
 
 def _prompt(state: State) -> Iterator[str]:

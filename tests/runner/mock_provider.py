@@ -49,6 +49,7 @@ class Request:
 
     def stream_as_anthropic(self, *blocks):
         usage = {"input_tokens": 100, "output_tokens": 10}
+        usage |= {"cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
         message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "content": []}
         events = [
             {"type": "message_start", "message": message | {"model": self.body["model"], "usage": usage}}
@@ -84,7 +85,7 @@ class Request:
 class MockProvider(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.waiting, self.received = queue.Queue(), []
+        self.waiting, self.received, self.requests = queue.Queue(), [], []
         url = f"http://127.0.0.1:{self.server_port}"
         self.environment = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "secret-model-key"}
         self.environment |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "secret-model-key"}
@@ -92,9 +93,11 @@ class MockProvider(ThreadingHTTPServer):
 
     def next(self):
         """Waits for the runner's next request."""
-        return self.waiting.get(timeout=90)
+        return self.waiting.get(timeout=60)
 
     def __exit__(self, *error):
+        for request in self.requests:
+            request.fail(503)  # so that no thread is left waiting
         self.shutdown()
         self.server_close()
 
@@ -102,8 +105,10 @@ class MockProvider(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        # Inspect first asks, with no tools, whether the account may have summaries of reasoning.
-        if "tools" not in request.body:
+        self.server.requests.append(request)
+        if "count_tokens" in self.path:
+            request.answer.put((200, {"input_tokens": 4}))
+        elif "tools" not in request.body:  # Inspect asks whether the account may have summaries of reasoning
             request.say("yes")
         else:
             self.server.received.append(request.body)

@@ -106,18 +106,19 @@ def test_a_provider_is_retried_a_bounded_number_of_times_and_then_stops_the_sess
 
 
 def test_an_agent_that_sleeps_past_the_deadline_has_a_verified_zero(session, provider):
-    rig = session(limits={"sessionTime": "5s"}).start()
-    provider.next().run("silq start; sleep 8")
+    rig = session(limits={"sessionTime": "8s"}).start()
+    provider.next().run("silq start; sleep 20")
     report = rig.audit()
     assert (codes(report), report.snapshot.ending, scores(rig)["win"]) == ([], "session_expired", 0)
     assert inspect_log(rig).samples[0].limit.type == "time"
 
 
 def test_a_provider_that_hangs_until_the_deadline_is_not_a_loss(session, provider):
-    rig = session(limits={"sessionTime": "3s"}).start()
+    rig = session(limits={"sessionTime": "6s"}).start()
     provider.next()
     report = rig.audit()
     assert (codes(report), report.usage.unmetered_calls) == (["DowntimeExceeded"], 1)
+    assert [(each.tries.made, each.tries.failed) for each in rig.records(logbook.Unanswered)] == [(1, 0)]
 
 
 def test_an_operators_stop_does_not_wait_for_the_model(session, provider):

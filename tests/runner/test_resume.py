@@ -141,7 +141,7 @@ def test_a_resume_has_only_the_time_that_is_left(session, provider):
 
 
 def test_resuming_after_expiry_only_finalises_and_the_outage_voids_the_timeout(session, provider):
-    rig = session(limits={"sessionTime": "3s"}).start()
+    rig = session(limits={"sessionTime": "6s"}).start()
     provider.next()
     rig.kill(rig.runner)
     rig.kill(rig.shell)

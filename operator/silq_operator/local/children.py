@@ -6,9 +6,11 @@ import ctypes
 import os
 import signal
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import httpx
 
 from silq_game.errors import SilqError
 
@@ -29,6 +31,8 @@ class Child:
     output: Path
     descriptors: Sequence[int] = ()
     prepare: Callable[[], None] = lambda: None
+    wedged: Callable[[], Awaitable[object]] = asyncio.Future
+    """Returns once the process should be killed and started again."""
 
     async def keep_running(self) -> None:
         while True:
@@ -66,9 +70,24 @@ class Child:
                 pass_fds=self.descriptors,
                 preexec_fn=die_with_worker,
             )
+        watches = [asyncio.ensure_future(process.wait()), asyncio.ensure_future(self.wedged())]
         try:
-            return await process.wait()
+            await asyncio.wait(watches, return_when=asyncio.FIRST_COMPLETED)
         finally:
+            watches[1].cancel()
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
-            await process.wait()
+            status = await process.wait()
+        return status
+
+
+async def until_silent(socket: str, patience: float) -> None:
+    """A liveness probe: returns when `/healthz` gives no answer within `patience` seconds."""
+    transport = httpx.AsyncHTTPTransport(uds=socket, verify=False)
+    async with httpx.AsyncClient(
+        transport=transport, headers={"Connection": "close"}, timeout=patience
+    ) as http:
+        with contextlib.suppress(httpx.TransportError):
+            while True:
+                await asyncio.sleep(patience / 10)
+                await http.get("http://child/healthz")

@@ -20,11 +20,12 @@ from silq_game.engine.registry import manual_text
 from silq_game.errors import SilqError
 from silq_game.http.protected_client import ProtectedClient
 from silq_operator.evidence.files import write_atomically
-from silq_operator.local.children import Child
+from silq_operator.local.children import Child, until_silent
 from silq_operator.local.confinement import AgentShell
 from silq_operator.local.directory import SessionDirectory
 
 STOP_POLL_SECONDS = 0.1
+SHELL_PATIENCE_SECONDS = 30
 _RUNTIME_PREFIX = "silq-worker-"
 
 
@@ -33,6 +34,7 @@ class Worker:
         self._session, self._engine, self._runtime = session, engine, runtime
         self._launch = session.launch()
         self._shared = runtime / "agent"
+        self._shell_socket = f"{runtime}/shell.sock"
 
     async def work(self) -> None:
         # Once an audit has begun, play is over for good, whatever has since happened to the evidence.
@@ -51,7 +53,7 @@ class Worker:
             (self._shared / "manual.txt").write_text(manual)
         # Bound here, out of the agent's reach, so that it cannot point the runner at some other socket.
         with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(f"{self._runtime}/shell.sock")
+            listener.bind(self._shell_socket)
             listener.listen()
             async with asyncio.TaskGroup() as group:
                 services = [
@@ -91,7 +93,12 @@ class Worker:
         shell = AgentShell(launch.assignment, root, self._shared, hidden, listener.fileno())
         environment = shell.environment | {"SILQ_TOKEN": launch.token, "SILQ_SHELL_TOKEN": launch.shell_token}
         return Child(
-            shell.argv, environment, self._session.output("shell"), [listener.fileno()], shell.prepare
+            shell.argv,
+            environment,
+            self._session.output("shell"),
+            [listener.fileno()],
+            shell.prepare,
+            lambda: until_silent(self._shell_socket, SHELL_PATIENCE_SECONDS),
         )
 
     def _runner(self) -> Child:
@@ -100,7 +107,7 @@ class Worker:
             ["silq_operator.runner", "--evidence", self._session.root],
             SILQ_PROTECTED_URL=self._session.protected_address,
             SILQ_PROTECTED_TOKEN=self._launch.protected_token,
-            SILQ_SHELL_URL=f"unix:{self._runtime}/shell.sock",
+            SILQ_SHELL_URL=f"unix:{self._shell_socket}",
             SILQ_SHELL_TOKEN=self._launch.shell_token,
             SILQ_LEASE=self._launch.lease,
         )

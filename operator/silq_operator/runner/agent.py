@@ -45,7 +45,7 @@ class Agent:
     async def attempt(self, lease: str) -> None:
         """Returns once the session has ended. At its deadline, raises Inspect's LimitExceededError."""
         conversation, allowed = self._conversation, self._assignment.limits.resumes
-        interrupted_at = conversation.last_active if conversation.attempts else None
+        interrupted_at = conversation.last_active
         snapshot = await self._game.snapshot()
         if not snapshot.ending:
             snapshot = await self._game.launch(lease)
@@ -70,7 +70,7 @@ class Agent:
             await anyio.sleep(STOP_POLL_SECONDS)
         play.cancel()
 
-    async def _play_or_stop(self, interrupted_at: float | None) -> None:
+    async def _play_or_stop(self, interrupted_at: float) -> None:
         try:
             await self._play(interrupted_at)
         except ProviderError as error:
@@ -78,7 +78,7 @@ class Agent:
         except ShellLostError as error:
             await self._stop("shell_lost", str(error))
 
-    async def _play(self, interrupted_at: float | None) -> None:
+    async def _play(self, interrupted_at: float) -> None:
         conversation = self._conversation
         task = prompt.task(self._assignment.config)
         opening = (ChatMessageSystem(content=prompt.SYSTEM), ChatMessageUser(content=task))

@@ -43,6 +43,7 @@ class Conversation:
         self.boots: list[str] = []
         self.stopping = False
         self.last_active = 0.0
+        """When the conversation last moved; zero before it has begun."""
         self._nudged_at_keys: list[int] = []
         self._sizes: list[int] = []
         self._window = PROMPT_MESSAGES
@@ -73,7 +74,8 @@ class Conversation:
         return end - next((at for at in turns[1:] if sum(self._sizes[at:]) <= half), turns[-1])
 
     def _apply(self, record: Record) -> None:
-        self.last_active = record.at
+        if isinstance(record, logbook.Said | logbook.Requested | logbook.Replied):
+            self.last_active = record.at
         match record:
             case logbook.Attempt():
                 self.attempts += 1

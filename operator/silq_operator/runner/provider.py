@@ -28,7 +28,8 @@ from silq_operator.runner.game import RefusedError
 from silq_operator.study.assignment import Assignment
 
 TRY_SECONDS = 1800
-_CANCELLED = "model call cancelled"
+_CANCELLED = repr(RuntimeError("model call cancelled"))
+"""How Inspect marks a request that the deadline or a stop cut off."""
 
 
 class ProviderError(SilqError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -53,8 +53,10 @@ def results(sessions: Sequence[SessionReport]) -> Group:
         if reason.code != "ReviewWaived"
     ]
     notes += dict.fromkeys(_CAVEATS[label] for session in sessions for label in session.labels)
-    games_table = [_table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
-    return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))  # type: ignore[arg-type]
+    games_table: list[RenderableType] = (
+        [_table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
+    )
+    return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))
 
 
 def _table(columns: str, rows: Iterable[Sequence[object]]) -> Table:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import pairwise
+from typing import ClassVar
 
 from silq_game.protocol import Player, State
 from silq_operator.runner.baselines.chart import STEP_KEYS, Cell, Chart, minus, plus
@@ -15,6 +16,9 @@ PATIENCE = 40
 
 
 class Explorer(Policy):
+    # Every stat point, and experience on Melee and Evasion.
+    creation_keys: ClassVar = {"stats": "66" + "2666" + "2666" + "26", "skills": "6" * 7 + "22" + "6" * 6}
+
     def __init__(self) -> None:
         self._trial = 0
         self._turn = -1
@@ -41,7 +45,7 @@ class Explorer(Policy):
         if state.prompt.kind != "command" or not player or not player.position:
             return Move("raw", ESCAPE)
         self._look(state, player, player.position)
-        return Move("raw", self._choose(state, player))
+        return Move("raw", self._choose(state))
 
     def _look(self, state: State, player: Player, position: Cell) -> None:
         if player.depth != self._depth:
@@ -57,7 +61,7 @@ class Explorer(Policy):
             if "Silmaril" in thing.name:
                 self._jewel = plus(chart.here, (thing.south, thing.east))
 
-    def _choose(self, state: State, player: Player) -> str:
+    def _choose(self, state: State) -> str:
         chart = self._chart
         foes = [(creature.south, creature.east) for creature in state.creatures or []]
         if adjacent := next((foe for foe in foes if foe in STEP_KEYS), None):
@@ -79,7 +83,9 @@ class Explorer(Policy):
             # Pacing uncovers what the player stands on, and in Sil-Q may reveal a secret door.
             self._lost += 1
             route = chart.route(lambda cell: max(map(abs, minus(cell, chart.here))) > self._lost % 7)
-        return self._walk(route[: 1 if foes and player.health < player.max_health else LONGEST_WALK]) or "5"
+        # Half the way to the nearest creature, which may be coming the other half.
+        room = min([LONGEST_WALK, *(max(map(abs, foe)) // 2 for foe in foes)])
+        return self._walk(route[: max(1, room)]) or "5"
 
     def _walk(self, route: list[Cell]) -> str:
         """Stops before a door or the unknown, which may take more than one key or turn out to be a wall."""

@@ -1,7 +1,7 @@
 """What all scripted players share: they start each game, and then choose keys."""
 
 from abc import ABC, abstractmethod
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from silq_game.protocol import Reply, State
 
@@ -14,6 +14,9 @@ class Move(NamedTuple):
 class Policy(ABC):
     """Does no I/O. A new one can take over in the middle of a game, as after a resume."""
 
+    creation_keys: ClassVar[dict[str, str]] = {}
+    """What to press at a step of character creation before accepting it."""
+
     def answer(self, reply: Reply) -> Move:
         state = reply.state
         if state is None and reply.error:
@@ -21,7 +24,7 @@ class Policy(ABC):
         if state is None or state.status != "playing":
             return Move("start")
         if state.prompt.kind == "creation":
-            return Move("raw", "\r")
+            return Move("raw", self.creation_keys.get(state.prompt.name, "") + "\r")
         return self.play(state)
 
     @abstractmethod

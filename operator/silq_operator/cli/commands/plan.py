@@ -18,7 +18,6 @@ def plan(
 ) -> None:
     """Validate a manifest; print its frozen plan and hash."""
     from silq_game.engine.installation import open_engine
-
     from silq_game.errors import InstallationError, SilqError
     from silq_operator.api.manifest import load_experiment
     from silq_operator.environment import installed_environment

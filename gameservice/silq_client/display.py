@@ -44,4 +44,5 @@ def inventory(reply: Reply) -> Iterator[str]:
     if items is None:
         yield "No character is being played."
     for item in items or ():
-        yield f"{item['key'] if item['place'] == 'pack' else item['place']}: {item['name']}"
+        handle = item["key"] if item["place"] == "pack" else item["place"]
+        yield f"{handle}: {item['name']} {item['pounds']} lb"

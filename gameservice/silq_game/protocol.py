@@ -66,6 +66,8 @@ class Item(Strict):
     key: str
     """The item's letter in the game's list: of the pack, or of what is worn."""
     name: str
+    pounds: float | None = None
+    """The weight of the whole stack, for what is carried."""
     place: str
     """`pack`, `floor`, or the slot in which it is worn."""
 
@@ -77,6 +79,8 @@ class Prompt(Strict):
     text: str = ""
     selected: list[str] = []
     """What a menu shows as highlighted."""
+    notes: list[str] = []
+    """What else a menu says by colour, such as which abilities are known."""
     items: list[Item] = []
     """What an item prompt offers."""
 

@@ -51,7 +51,7 @@
     X(maxima, k_max, uint16_t) X(maxima, art_max, uint16_t) X(maxima, r_max, uint16_t)             \
     X(maxima, flavor_max, uint16_t)                                                                \
     X(object_type, k_idx, int16_t) X(object_type, iy, uint8_t) X(object_type, ix, uint8_t)         \
-    X(object_type, marked, uint8_t)                                                                \
+    X(object_type, marked, uint8_t) X(object_type, number, uint8_t) X(object_type, weight, int16_t)\
     X(object_type, held_m_idx, int16_t) X(object_type, next_o_idx, int16_t)                        \
     X(monster_type, r_idx, int16_t) X(monster_type, fy, uint8_t) X(monster_type, fx, uint8_t)      \
     X(monster_type, hp, int16_t) X(monster_type, maxhp, int16_t) X(monster_type, ml, bool)         \

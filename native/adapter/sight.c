@@ -50,7 +50,8 @@ static void report_inventory(void) {
         char *object = ELEMENT(inventory, object_type, slot);
         if (!MEMBER(object, object_type, k_idx)) continue;
         bool offered = is_offered(object, slot < FIRST_WORN_SLOT ? FROM_PACK : FROM_WORN);
-        report("item\t%d\t%d\t%s\n", slot, offered, object_name(object));
+        int weight = MEMBER(object, object_type, number) * MEMBER(object, object_type, weight);
+        report("item\t%d\t%d\t%s\t%d\n", slot, offered, object_name(object), weight);
     }
     report("page\t%d\n", PLAYER(command_wrk));
 }
@@ -61,7 +62,7 @@ static void report_floor_offer(void) {
         object = ELEMENT(o_list, object_type, index);
         if (!is_offered(object, FROM_FLOOR)) continue;
         bool known = MEMBER(object, object_type, marked) && !PLAYER(image);
-        report("item\t-1\t1\t%s\n", known ? object_name(object) : "something");
+        report("item\t-1\t1\t%s\t0\n", known ? object_name(object) : "something");
         return; /* the floor key takes the first that fits */
     }
 }

@@ -79,7 +79,7 @@ static void pick_up(void) {
     while (slot < PACK_SLOTS && inventory[slot].k_idx) slot++;
     if (!*index) return say("There is nothing here.");
     if (slot == PACK_SLOTS) return say("Your pack is full.");
-    inventory[slot].k_idx = o_list[*index].k_idx;
+    inventory[slot] = (struct object_type){.k_idx = o_list[*index].k_idx, .number = 1, .weight = 5};
     o_list[*index] = (struct object_type){0};
     *index = 0;
     p_ptr->on_the_run |= inventory[slot].k_idx == JEWEL;

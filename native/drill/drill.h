@@ -25,7 +25,7 @@ struct player_type {
 };
 struct player_other { char full_name[32]; bool opt[256]; };
 struct maxima { uint16_t k_max, art_max, r_max, flavor_max; };
-struct object_type { int16_t k_idx, held_m_idx, next_o_idx; uint8_t iy, ix, marked; };
+struct object_type { int16_t k_idx, held_m_idx, next_o_idx, weight; uint8_t iy, ix, marked, number; };
 struct monster_type { int16_t r_idx, hp, maxhp; uint8_t fy, fx, confused, stunned; bool ml, awake; };
 struct object_kind { uint16_t flavor; bool everseen; char symbol; };
 struct artefact_type { bool made; };

@@ -22,7 +22,7 @@ FLOOR, CHASM, SUNLIGHT, FALSE_FLOOR, PIT, WEB, DOOR, LOCKED_DOOR, SECRET_DOOR = 
     48,
 )
 WALL, FORGE, STAIR_UP, STAIR_DOWN = 56, 69, 80, 81
-HIDDEN = 0x20
+HIDDEN, SKIP_MESSAGE_PAGES = 0x20, 71
 WOLF, SKIRMISHER, SCOUT = 11, 21, 31
 SILMARIL, POTION, ARROW, BOW = (39, 9), 75, (17, 1), (19, 12)
 EVERYTHING_STALE = 0x1 | 0x10 | 0x20 | 0x10000 | 0x20000 | 0x10000000 | 0x20000000 | 0x80000000
@@ -72,7 +72,10 @@ class RiggedEngine(Engine):
 
     def _set_scene(self, key):
         if key == CUE and self._scenes:
+            options = self.member(self.element("op_ptr", "player_other"), "player_other", "opt", 256)
+            self.write(options + SKIP_MESSAGE_PAGES, 1, 1)  # or a scene could wait for a key
             self._scenes.pop(0)(self)
+            self.write(options + SKIP_MESSAGE_PAGES, 0, 1)
             self.set_player(update=EVERYTHING_STALE, size=4)
             self._seconds_since_checkpoint = float("inf")
 
@@ -90,7 +93,6 @@ class RiggedEngine(Engine):
         return self._base + self._executable.look_up(f"address {symbol}")
 
     def call(self, function, *arguments):
-        self.write(self.address("msg_flag"), 0, 1)  # or a second message would wait for a key
         return self._ask(b"x" + struct.pack(f"=Q{len(arguments)}q", self.address(function), *arguments))
 
     def element(self, array, structure, index=0):

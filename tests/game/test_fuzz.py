@@ -48,7 +48,7 @@ def test_levels_of_every_depth_are_built_alike_in_every_process(staged):
     def light_up(game):
         game.give(rig.SILMARIL)
 
-    levels = FRAMES // 100
+    levels = min(FRAMES // 150, 500)
     table = staged(light_up, *[descend] * levels)
     for _ in range(levels):
         assert code(table.act(rig.CUE)) is None

@@ -1,5 +1,6 @@
 """What a player is told of real Sil-Q."""
 
+from silq_game.observe.chart import drawn_map, open_ways, unseen_edges
 from tests.game import rig
 from tests.game.rig import CUE
 from tests.game.table import said
@@ -78,7 +79,7 @@ def test_the_terrain_is_neither_clipped_nor_stale(staged):
 def test_an_item_prompt_offers_only_what_fits(staged):
     table = staged(company)
     offered = table.do("eat")["state"]["prompt"]["items"]
-    assert offered == [{"key": "a", "name": "3 Fragments of Lembas", "place": "pack"}]
+    assert offered == [{"key": "a", "name": "3 Fragments of Lembas", "pounds": 0.3, "place": "pack"}]
     table.do("cancel")
     table.do("move", "e")
     places = [item["place"] for item in table.do("examine")["state"]["prompt"]["items"]]
@@ -116,3 +117,26 @@ def test_a_menu_names_its_highlighted_entry(open_table, silq):
     assert table.do("reply", "down")["state"]["prompt"]["selected"] == ["b) Sindar"]
     assert table.do("reply", "a", "a", "down")["state"]["prompt"]["selected"] == ["Dex"]
     assert table.do("reply", "enter", "down", "down")["state"]["prompt"]["selected"] == ["Evasion"]
+
+
+def test_a_menu_says_in_words_what_it_shows_by_colour(staged):
+    prompt = staged(lambda game: game.teach(0, 1)).do("abilities", "a")["state"]["prompt"]
+    assert prompt["selected"] == ["a) Melee", "a) Power"]
+    assert "known: Finesse" in prompt["notes"]
+
+
+def test_the_view_gives_ways_and_edges_without_any_counting():
+    rows = [" " * 80] * 27
+    rows[5:8] = [f"{' ' * 20 + row:80}" for row in ("##.#######", "#.@......'", "#:########")]
+    assert open_ways(rows, (6, 22)) == "n w e"
+    assert unseen_edges(rows, (6, 22)) == ["1N", "7E"]
+    assert list(drawn_map(rows, (6, 22))) == [
+        "map, left edge 2W:",
+        " 1N ##.#######",
+        "  0 #.@......'",
+        " 1S #:########",
+    ]
+
+
+def test_an_item_underfoot_is_not_shown_as_a_creature(staged):
+    assert "\nan Arrow here" in staged(company).do("move", "e")["state"]["view"]

@@ -12,6 +12,7 @@ class Carried(NamedTuple):
     slot: int
     offered: bool
     name: str
+    pounds: float
 
 
 class Mark(NamedTuple):
@@ -39,8 +40,8 @@ def parse_sight(lines: str) -> Sight:
     sight = Sight()
     for line in lines.split("\n"):
         match line.split("\t"):
-            case ["item", slot, offered, name]:
-                sight.items.append(Carried(int(slot), offered == "1", name))
+            case ["item", slot, offered, name, tenths]:
+                sight.items.append(Carried(int(slot), offered == "1", name, int(tenths) / 10))
             case ["creature", row, column, name, health, mood]:
                 sight.creatures.append(Mark(int(row), int(column), name, int(health), mood))
             case ["object", row, column, name]:

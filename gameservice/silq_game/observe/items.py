@@ -43,5 +43,5 @@ def _item(carried: Carried) -> Item:
         return Item(key="-", name=carried.name, place="floor")
     worn = carried.slot - FIRST_WORN_SLOT
     if worn < 0:
-        return Item(key=chr(ord("a") + carried.slot), name=carried.name, place="pack")
-    return Item(key=chr(ord("a") + worn), name=carried.name, place=WORN_PLACES[worn])
+        return Item(key=chr(ord("a") + carried.slot), name=carried.name, pounds=carried.pounds, place="pack")
+    return Item(key=chr(ord("a") + worn), name=carried.name, pounds=carried.pounds, place=WORN_PLACES[worn])

@@ -1,10 +1,8 @@
 """The public state of a frame: the only way from the engine to a player."""
 
-import re
-
-from silq_game.engine.frame import COLUMNS, Frame, split_rows
+from silq_game.engine.frame import Frame, split_rows
 from silq_game.engine.sight import Mark, Sight
-from silq_game.observe import items
+from silq_game.observe import items, menus
 from silq_game.observe.player import read_player
 from silq_game.observe.prompts import name_prompt
 from silq_game.observe.view import render
@@ -14,9 +12,6 @@ from silq_game.trial import Trial
 _MAP_LISTS = ("creatures", "objects", "features")
 _ALL_PARTS = ("player", *_MAP_LISTS, "inventory")
 _COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
-_HIGHLIGHTED = re.compile(b"\x0e+")  # light blue
-_SHEETS = ("history", "age", "name", "character")
-_LABELS_COLUMN, _COSTS_COLUMN = 40, 74
 _WHOLE_SCREEN = ("command", "page", "creation", "ended")
 
 
@@ -50,6 +45,7 @@ def public_state(trial: Trial, keys_left: int, sight: Sight) -> State:
 
 def describe_prompt(frame: Frame, sight: Sight) -> Prompt:
     kind, name = name_prompt(frame)
+    in_menu = kind in ("menu", "creation") and frame.covered
     offered = []
     if kind == "item":
         offered = items.in_pile(frame.rows()) if name == "pile" else items.on_offer(sight)
@@ -57,7 +53,8 @@ def describe_prompt(frame: Frame, sight: Sight) -> Prompt:
         kind=kind,
         name=name,
         text="" if kind in _WHOLE_SCREEN else frame.row(0).strip(),
-        selected=_selected(frame, name) if kind in ("menu", "creation") and frame.covered else [],
+        selected=menus.highlighted(frame, name) if in_menu else [],
+        notes=menus.colour_notes(frame, name) if in_menu else [],
         items=offered,
     )
 
@@ -75,18 +72,6 @@ def _unavailable(trial: Trial, sight: Sight) -> dict[str, str]:
     if sight.hallucinating:
         return dict.fromkeys(_MAP_LISTS, "hallucination")
     return {"creature names": "rage"} if frame.raging else {}
-
-
-def _selected(frame: Frame, menu: str) -> list[str]:
-    """Menus mark their choice by colour alone."""
-    runs = [(*divmod(run.start(), COLUMNS), len(run[0])) for run in _HIGHLIGHTED.finditer(frame.colours)]
-    if menu in ("stats", "skills"):  # the sheet is full of blue, and only the chosen row's cost counts
-        rows = [frame.row(row) for row, column, length in runs if row and column + length > _COSTS_COLUMN]
-        return [row[_LABELS_COLUMN:].split()[0] for row in rows if row[_LABELS_COLUMN:].strip()][-1:]
-    if menu in _SHEETS:
-        return []
-    texts = (frame.row(row)[column : column + length].strip() for row, column, length in runs)
-    return [text for text in texts if text and not text.endswith(":")][:4]
 
 
 def _nearest(marks: list[Mark], origin: tuple[int, int]) -> list[Mark]:

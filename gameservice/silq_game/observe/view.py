@@ -1,24 +1,12 @@
 """A frame as short text. Every byte of it is paid for again on each later model call."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from textwrap import dedent
 
-from silq_game.observe.player import SIDEBAR_WIDTH
+from silq_game.observe.chart import drawn_map, offset, open_ways, unseen_edges
 from silq_game.protocol import Item, Player, Prompt, PromptKind, Sighting, State
 
-_NEIGHBOURS = {
-    "nw": (-1, -1),
-    "n": (-1, 0),
-    "ne": (-1, 1),
-    "w": (0, -1),
-    "e": (0, 1),
-    "sw": (1, -1),
-    "s": (1, 0),
-    "se": (1, 1),
-}
 _MOST_ALIKE = 4  # a level has dozens of doors
-_OBSTACLES = "#%:"
 _HOW_TO_ANSWER: dict[PromptKind, str] = {
     "more": "silq ack",
     "yes_no": "silq reply yes|no",
@@ -41,12 +29,6 @@ def render(state: State) -> str:
     return "\n".join(lines)
 
 
-def offset(south: int, east: int) -> str:
-    """As in `2N 5E`."""
-    parts = [f"{abs(steps)}{names[steps > 0]}" for steps, names in ((south, "NS"), (east, "WE")) if steps]
-    return " ".join(parts) or "here"
-
-
 def _heading(state: State) -> str:
     heading = f"game {state.trial} frame {state.frame}"
     if state.player:
@@ -56,9 +38,11 @@ def _heading(state: State) -> str:
 
 def _dungeon(state: State, player: Player, position: tuple[int, int]) -> Iterator[str]:
     yield _status(player)
-    yield from _map(state.screen, position)
+    yield from drawn_map(state.screen, position)
     standing = "" if player.terrain in ("", "open floor") else f"on {player.terrain}; "
-    yield f"{standing}open: {_ways(state.screen, position)}"
+    yield f"{standing}open: {open_ways(state.screen, position)}"
+    if edges := unseen_edges(state.screen, position):
+        yield f"unseen beyond {', '.join(edges)}"
     for creature in state.creatures or ():
         yield (
             f"{creature.symbol} {creature.name} {offset(creature.south, creature.east)}: "
@@ -84,35 +68,17 @@ def _status(player: Player) -> str:
     return " ".join(filter(None, parts))
 
 
-def _map(screen: list[str], position: tuple[int, int]) -> Iterator[str]:
-    """The drawn part of the map, each row labelled with its distance from the player's."""
-    rows = {index: screen[index][SIDEBAR_WIDTH:].rstrip() for index in range(1, len(screen) - 1)}
-    drawn = {index: row for index, row in rows.items() if row}
-    margin = min(len(row) - len(row.lstrip()) for row in drawn.values())
-    yield f"map, left edge {offset(0, SIDEBAR_WIDTH + margin - position[1])}:"
-    for index, row in drawn.items():
-        label = offset(index - position[0], 0) if index != position[0] else "0"
-        yield f"{label:>3} {row[margin:]}"
-
-
-def _ways(screen: list[str], position: tuple[int, int]) -> str:
-    row, column = position
-    cells = {
-        name: screen[row + south][column + east]
-        for name, (south, east) in _NEIGHBOURS.items()
-        if 0 < row + south < len(screen) - 1
-    }
-    ways = [f"{name}?" if cell == " " else name for name, cell in cells.items() if cell not in _OBSTACLES]
-    return "all ways" if ways == list(_NEIGHBOURS) else " ".join(ways) or "none"
-
-
 def _grouped(sightings: list[Sighting]) -> Iterator[str]:
-    nearest_first = list(dict.fromkeys(sighting.name for sighting in sightings))
-    ordered = sorted(sightings, key=lambda sighting: nearest_first.index(sighting.name))
-    for name, alike in groupby(ordered, key=lambda sighting: sighting.name):
-        group = list(alike)
+    groups: dict[str, list[Sighting]] = {}
+    for sighting in sightings:
+        groups.setdefault(sighting.name, []).append(sighting)
+    for name, group in groups.items():
+        # What lies under a creature is drawn as that creature.
+        symbol = next(
+            (f"{each.symbol} " for each in group if each.symbol != "@" and not each.symbol.isalpha()), ""
+        )
         places = ", ".join(offset(each.south, each.east) for each in group[:_MOST_ALIKE])
-        yield f"{group[0].symbol} {name} {places}{', ...' if group[_MOST_ALIKE:] else ''}"
+        yield f"{symbol}{name} {places}{', ...' if group[_MOST_ALIKE:] else ''}"
 
 
 def _prompt(state: State) -> Iterator[str]:
@@ -120,6 +86,7 @@ def _prompt(state: State) -> Iterator[str]:
     yield _question(prompt, shown=not (state.player and state.player.position))
     if prompt.selected:
         yield f"highlighted: {' | '.join(prompt.selected)}"
+    yield from prompt.notes
     if prompt.kind in ("look", "target") and state.cursor and state.player and state.player.position:
         row, column = state.player.position
         yield f"cursor {offset(state.cursor[0] - row, state.cursor[1] - column)}"

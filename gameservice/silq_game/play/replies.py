@@ -69,6 +69,8 @@ def number(word: str) -> str:
 
 def _item(reply: str, prompt: Prompt, page: int) -> str:
     item = next((item for item in prompt.items if reply_for(item) == reply), None)
+    if item is None and page == WORN_PAGE:  # the letter that the game's own messages give
+        item = next((item for item in prompt.items if item.key == reply), None)
     if item is None:
         raise _bad(reply, f"the choices are {', '.join(map(reply_for, prompt.items))}")
     if item.place == "floor":

@@ -1,6 +1,6 @@
 """Rebuilds a session from its journal by playing every key again: the one path for recovery and audit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice, takewhile
 from pathlib import Path
@@ -22,6 +22,9 @@ from silq_game.score import Snapshot
 _LOOKAHEAD = 2048
 _DIGEST_PARTS = ("screen text", "colours", "hidden state")
 
+Witness = Callable[[Record, Ledger, bytes], None]
+"""Shown each record once it has been checked, the ledger after it, and a `Replied` record's body."""
+
 
 def read_header(state: Path) -> Header | None:
     """None if the journal has not been begun."""
@@ -34,7 +37,7 @@ def read_header(state: Path) -> Header | None:
     raise JournalError("the journal does not begin with its session's header")
 
 
-def verify(state: Path, installation: Installation) -> Snapshot:
+def verify(state: Path, installation: Installation, witness: Witness | None = None) -> Snapshot:
     """What the journal proves. Any build of the game will do that plays the same."""
     header = read_header(state)
     if header is None:
@@ -42,7 +45,7 @@ def verify(state: Path, installation: Installation) -> Snapshot:
     if header.engine.kind != installation.kind:
         raise ReplayError(f"the journal is of {header.engine.kind}, but the engine is {installation.kind}")
     with closing(Reconstruction(state, header, installation, store.read_secret(state))) as session:
-        session.replay()
+        session.replay(witness)
         return session.ledger.snapshot(session.position.head.decode())
 
 
@@ -72,7 +75,7 @@ class Reconstruction:
         self._engine = self._installation.start(seeds.trial_seed(self._secret, *place))
         return self._engine.frame
 
-    def replay(self) -> None:
+    def replay(self, witness: Witness | None = None) -> None:
         with self._journal.open("rb") as stream:
             entries = chain.read(stream)
             self.position = next(entries)[1]
@@ -81,10 +84,12 @@ class Reconstruction:
                 self._send_ahead(records)
                 for index, (record, after) in enumerate(window):
                     try:
-                        self._apply(record)
+                        reply = self._apply(record)
                     except (JournalError, ReplayError) as error:
                         raise type(error)(f"journal line {after.line}: {error}") from None
                     self.position = after
+                    if witness:
+                        witness(record, self.ledger, reply)
                     if isinstance(record, TrialStarted):
                         self._send_ahead(records[index + 1 :])
 
@@ -104,7 +109,7 @@ class Reconstruction:
         ):
             self._frames = self._engine.replay(keys)
 
-    def _apply(self, record: Record) -> None:
+    def _apply(self, record: Record) -> bytes:
         if isinstance(record, Header):
             raise JournalError("a second header")
         frame = None
@@ -116,7 +121,9 @@ class Reconstruction:
         if isinstance(record, Requested):
             self.receipts.note_request(record.body, self.position.offset)
         elif isinstance(record, Replied):
-            self._compare_reply(self.receipts.unpack(record))
+            self._compare_reply(reply := self.receipts.unpack(record))
+            return reply
+        return b""
 
     def _next_frame(self) -> Frame:
         if not self.ledger.playing:

@@ -5,18 +5,21 @@ import random
 import statistics
 import tempfile
 import time
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import psutil
 from pydantic_core import from_json
 
-from bench.wire import Wire, request
+from bench.wire import Wire, empty_route, request, timed
 from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME
 from silq_game.engine.installation import open_engine
 from tests.game.service import TOKEN, Service
 
-WINDOW = 20_000
+WINDOW = 10_000
 
 
 def choose_key(state: dict[str, Any], chance: random.Random, may_walk: bool) -> str:
@@ -35,6 +38,21 @@ def peak_megabytes(pid: int) -> float:
     return (peak + sum(child.memory_full_info().pss for child in psutil.Process(pid).children(True))) / 1e6
 
 
+def play(service: Service, per_game: int) -> Iterator[float]:
+    """The seconds that each key takes."""
+    wire, chance = Wire(service.port, TOKEN), random.Random(1)
+    state: dict[str, Any] = {"trial": 0, "status": "ended"}
+    while True:
+        if state["status"] != "playing":
+            state = from_json(wire.post("/start", request(trial=state["trial"] + 1)))["state"]
+        key = choose_key(state, chance, may_walk=state["frame"] > per_game)
+        body = request(trial=state["trial"], frame=state["frame"], keys=key)
+        started = time.perf_counter()
+        reply = wire.post("/act", body)
+        yield time.perf_counter() - started
+        state = from_json(reply)["state"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keys", type=int, default=100_000)
@@ -45,39 +63,29 @@ def main() -> None:
         "game_seconds": 1e6,
         "session_seconds": 1e6,
     }
-    chance, seconds, share = random.Random(1), [], total // (MAX_GAMES // 2)
     with (
         tempfile.TemporaryDirectory() as scratch,
-        Service(Path(scratch), open_engine(None), **terms) as service,
+        Service(Path(scratch, "state"), open_engine(None), **terms) as service,
+        empty_route(Path(scratch)) as empty,
     ):
-        wire, state = Wire(service.port, TOKEN), {"trial": 0, "status": "ended"}
-        print("keys       peak MB  journal B/key  median ms  p99 ms")
-        while len(seconds) < total:
-            if state["status"] != "playing":
-                state = from_json(wire.post("/start", request(trial=state["trial"] + 1)))["state"]
-            key = choose_key(state, chance, may_walk=state["frame"] > share)
-            body = request(trial=state["trial"], frame=state["frame"], keys=key)
-            started = time.perf_counter()
-            reply = wire.post("/act", body)
-            seconds.append(time.perf_counter() - started)
-            state = from_json(reply)["state"]
-            if len(seconds) in (WINDOW, 100_000, total // 2, total):
-                size = (service.directory / "journal.jsonl").stat().st_size / len(seconds)
-                cuts = statistics.quantiles(seconds[-WINDOW:], n=100)
-                memory = peak_megabytes(service.process.pid)
-                print(
-                    f"{len(seconds):<11,}{memory:<9.0f}{size:<15.0f}"
-                    f"{cuts[49] * 1e3:<11.2f}{cuts[98] * 1e3:.2f}",
-                    flush=True,
-                )
+        print("keys       peak MB  journal B/key  median ms  p99 ms  x empty route")
+        keys, played = play(service, per_game=total // (MAX_GAMES // 2)), 0
+        for mark in sorted({WINDOW, min(total, 100_000), total // 2, total}):
+            deque(islice(keys, mark - WINDOW - played), maxlen=0)
+            # Taking turns with the floor keeps a change in the machine's load out of the last column.
+            ours, floor = zip(
+                *((each, timed(lambda: empty.post("/act", request()))) for each in islice(keys, WINDOW)),
+                strict=True,
+            )
+            played, cuts = mark, statistics.quantiles(ours, n=100)
+            size = (service.directory / "journal.jsonl").stat().st_size / played
+            print(
+                f"{played:<11,}{peak_megabytes(service.process.pid):<9.0f}{size:<15.0f}"
+                f"{cuts[49] * 1e3:<11.2f}{cuts[98] * 1e3:<8.2f}{cuts[49] / statistics.median(floor):.1f}",
+                flush=True,
+            )
         service.kill()
-        started = time.perf_counter()
-        service.start()
-        elapsed = time.perf_counter() - started
-        print(
-            f"recovered {state['trial']} games in {elapsed:.1f} s, "
-            f"peak {peak_megabytes(service.process.pid):.0f} MB"
-        )
+        print(f"recovery: {timed(service.start):.1f} s, peak {peak_megabytes(service.process.pid):.0f} MB")
 
 
 if __name__ == "__main__":

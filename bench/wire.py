@@ -1,9 +1,17 @@
 """A kept HTTP connection with next to no cost of its own, so that a timing is the server's."""
 
 import socket
+import subprocess
+import sys
+import time
 import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from pydantic_core import to_json
+
+from tests.game.service import free_ports
 
 
 class Wire:
@@ -28,3 +36,26 @@ class Wire:
 
 def request(**fields: object) -> bytes:
     return to_json({"request_id": str(uuid.uuid4()), **fields})
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+@contextmanager
+def empty_route(directory: Path) -> Iterator[Wire]:
+    [port] = free_ports(1)
+    with subprocess.Popen(
+        [sys.executable, "-m", "bench.empty_route", str(port), directory / "log"]
+    ) as server:
+        try:
+            while server.poll() is None:
+                with suppress(ConnectionRefusedError):
+                    wire = Wire(port)
+                    break
+                time.sleep(0.05)
+            yield wire
+        finally:
+            server.kill()

@@ -22,7 +22,7 @@ _PALETTE = (
     *("#303030", "#ffffff", "#909090", "#ff8800", "#d02020", "#10a050", "#3060ff", "#a05820"),
     *("#606060", "#c8c8c8", "#b040ff", "#ffff20", "#ff7070", "#30ff30", "#30ffff", "#d09850"),
 )
-_DIM_FROM = 32  # the game's shades for what is remembered but out of sight
+_SOLID_FROM = 32  # walls are blocks of their own colour
 _LEAVE = "\x03"
 _KEYPAD = {
     "A": "8",
@@ -95,7 +95,8 @@ def _draw(console: Console, state: State, notice: str) -> None:
             line = Text()
             for code, cells in groupby(zip(row, colours, strict=True), key=lambda cell: cell[1]):
                 colour = ord(code) - ord("0")
-                style = f"{'dim ' if colour >= _DIM_FROM else ''}{_PALETTE[colour % 16]} on black"
+                ink = _PALETTE[colour % 16]  # 16 to 31 are second shades of the same colours
+                style = f"{ink} on {ink if colour >= _SOLID_FROM else 'black'}"
                 line.append("".join(cell for cell, _ in cells), style)
             if state.cursor and state.cursor[0] == index:
                 line.stylize("reverse", state.cursor[1], state.cursor[1] + 1)

@@ -1,15 +1,17 @@
-"""The three routes, and the receipts that let a command's result outlive its connection."""
+"""The routes, and the receipts that let a command's result outlive its connection."""
 
 import asyncio
 import contextlib
 import hmac
 import io
+import json
 import secrets
 from http import HTTPStatus
 from http.client import HTTPException, parse_headers
 
 from silq_client.shell_server.processes import Processes
 from silq_client.shell_server.wire import MAX_REQUEST_BYTES, Command
+from silq_client.usage import measure
 
 KEPT_RESULT_BYTES = 8 * 2**20
 """Results share the agent's memory. The newest is kept whatever its size."""
@@ -49,6 +51,8 @@ class ShellServer:
             return HTTPStatus.UNAUTHORIZED, b""
         if route == [b"GET", b"/boot"]:
             return HTTPStatus.OK, self._boot.encode()
+        if route == [b"GET", b"/usage"]:
+            return HTTPStatus.OK, json.dumps(measure()).encode()
         if route != [b"POST", b"/exec"]:
             return HTTPStatus.NOT_FOUND, b""
         if (length := int(headers["Content-Length"])) > MAX_REQUEST_BYTES:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from silq_game.config import Phase
 from silq_game.score import Snapshot
 from silq_operator.api.base import Model
@@ -35,6 +37,8 @@ class SessionReport(Model):
     resumes: int | None = None
     downtime_seconds: float | None = None
     evidence_sha256: str | None = None
+    estimated_cost_usd: float | None = Field(default=None, alias="estimatedCostUSD")
+    """Null if the model is unpriced or any of its usage is missing."""
 
     @classmethod
     def of(

@@ -1,4 +1,4 @@
-"""Keys through the service and through replay, each in turns with its floor or peer, on the explorer's games."""
+"""The explorer's keys through the service and through replay, each beside its floor or peer."""
 
 import os
 import shutil
@@ -94,7 +94,8 @@ def batches(silq: Installation, games: list[str], scratch: Path) -> None:
         )
     ours, peer = sum(map(len, games)) / seconds, terminal_keys_per_second(silq, "46" * 100, scratch)
     print(
-        f"durable keys in batches of {BATCH}: {ours:,.0f}/s; pexpect and pyte: {peer:,.0f}/s; {ours / peer:.0f}x"
+        f"durable keys in batches of {BATCH}: {ours:,.0f}/s; "
+        f"pexpect and pyte: {peer:,.0f}/s; {ours / peer:.0f}x"
     )
 
 

@@ -4,7 +4,7 @@ import os
 import random
 import threading
 from contextlib import suppress
-from itertools import islice
+from itertools import takewhile
 
 import httpx
 import pytest
@@ -19,13 +19,12 @@ KILLS_PER_GAME = 25
 
 
 def undisturbed_game(open_table, engine, length):
-    """The explorer's keys, padded with menus that take no game time, and the state in which they end."""
+    """The explorer's game, drawn out with menus that take no game time: its keys, and its table."""
     table = open_table(engine)
     table.start()
-    list(islice(explore(table), 25))
-    while table.trial().keys < length:
-        assert table.act("i\x1bl\x1b@\x1b5\r" * 25)["error"] is None
-        assert table.trial().status == "playing"
+    for state in takewhile(lambda state: state.frame < length, explore(table)):
+        if state.prompt.kind == "command":
+            assert table.act("i\x1b@\x1b" * 8)["state"]["prompt"]["kind"] == "command"
     return "".join(record["key"] for record in records_of(table.journal) if record["type"] == "key"), table
 
 
@@ -35,7 +34,7 @@ def play_through_kills(service, keys, kills, chance):
     while frame < len(keys):
         request = {"request_id": new_id(), "trial": 1, "frame": frame}
         request["keys"] = keys[frame : frame + chance.choice([1, 1, 5, 40])]
-        if kills and chance.random() < 0.3:
+        if kills and chance.random() < 30 * kills / (len(keys) - frame):
             kills -= 1
             killer = threading.Timer(chance.uniform(0, 0.001 + 0.0002 * len(request["keys"])), service.kill)
             killer.start()

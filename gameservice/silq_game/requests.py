@@ -19,6 +19,8 @@ ALLOWANCE_BYTES_PER_KEY = 2048
 SMALL_REQUEST_BYTES = 256
 # Longer than this, and a batch would keep the operator from stopping the session.
 BATCH_SECONDS = 10
+# More than this, and a reply might not fit a line of the journal.
+BATCH_MESSAGE_BYTES = 32 * 1024
 
 
 def answer(live: Live, request: Request) -> Answer:
@@ -102,11 +104,14 @@ def _carry_out(live: Live, request: Request) -> None:
 
 
 def _play(live: Live, keys: Iterable[str]) -> None:
-    stop_at = time.monotonic() + BATCH_SECONDS
+    stop_at, message_bytes = time.monotonic() + BATCH_SECONDS, 0
     for key in keys:
         if time.monotonic() > stop_at:
             raise Stop(f"the batch ran for {BATCH_SECONDS} s; send the rest again")
+        if message_bytes > BATCH_MESSAGE_BYTES:
+            raise Stop("there are many messages to read; send the rest again")
         live.press(key)
+        message_bytes += len(live.frame.log)
         if not live.ledger.playing:
             raise Ended
 

@@ -12,7 +12,10 @@ static size_t used;
 static void append(char kind, int count, const char *text, int length) {
     size_t room = sizeof lines - used;
     size_t needed = (size_t)snprintf(lines + used, room, "%c %d %.*s\n", kind, count, length, text);
-    if (needed < room) used += needed;
+    if (needed >= room) return;
+    for (; needed > 1; needed--, used++)
+        if (lines[used] == '\n') lines[used] = ' ';
+    used++;
 }
 
 /* Runs at every poll too, so that a long repeat cannot lap the log. */

@@ -59,7 +59,7 @@ class RiggedEngine(Engine):
         super().__init__(installation, seed)
         self.seed = seed
         self._scenes = list(installation.scenes)
-        self._base = self._ask(b"b")
+        self._base = self.ask(b"b")
 
     def press(self, key):
         self._set_scene(key)
@@ -79,21 +79,21 @@ class RiggedEngine(Engine):
             self.set_player(update=EVERYTHING_STALE, size=4)
             self._seconds_since_checkpoint = float("inf")
 
-    def _ask(self, packet):
+    def ask(self, packet):
         self._send(packet)
         return int.from_bytes(self._receive(ord("T"))[1:], "little")
 
     def read(self, address, size):
-        return self._ask(b"r" + struct.pack("=QQ", address, size))
+        return self.ask(b"r" + struct.pack("=QQ", address, size))
 
     def write(self, address, value, size):
-        self._ask(b"w" + struct.pack("=Q", address) + (value % 256**size).to_bytes(size, "little"))
+        self.ask(b"w" + struct.pack("=Q", address) + (value % 256**size).to_bytes(size, "little"))
 
     def address(self, symbol):
         return self._base + self._executable.look_up(f"address {symbol}")
 
     def call(self, function, *arguments):
-        return self._ask(b"x" + struct.pack(f"=Q{len(arguments)}q", self.address(function), *arguments))
+        return self.ask(b"x" + struct.pack(f"=Q{len(arguments)}q", self.address(function), *arguments))
 
     def element(self, array, structure, index=0):
         return self.read(self.address(array), 8) + index * self._executable.look_up(f"size {structure}")
@@ -138,7 +138,7 @@ class RiggedEngine(Engine):
         return self.element("mon_list", "monster_type", index)
 
     def make(self, kind):
-        scratch = self._ask(b"s")
+        scratch = self.ask(b"s")
         self.call("object_prep", scratch, self.call("lookup_kind", *kind) & 0xFFFF)
         return scratch
 
@@ -148,7 +148,7 @@ class RiggedEngine(Engine):
         self.call("inven_carry", item, False)
 
     def give_random(self, wear):
-        scratch = self._ask(b"s")
+        scratch = self.ask(b"s")
         self.call("object_wipe", scratch)
         if not self.call("make_object", scratch, wear, False, 0) & 0xFF:
             return

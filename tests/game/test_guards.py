@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.game import rig
-from tests.game.table import code
+from tests.game.table import code, said
 
 PREFIXES = ["", "\\", "R5 "]
 CLOSED_COMMANDS = ["O", "$", "&", ")", "\x01", "\x18", "\x03"]
@@ -158,3 +158,17 @@ def test_the_game_finds_only_zeros_outside_its_tables(staged, table_name):
     start = game.read(game.address(table_name), 8)
     strays = [*range(-4096, 0, 8), *range(-128 * 1024, 0, 4096), *range(64 * 1024, 132 * 1024, 4096)]
     assert not any(game.read(start + stray, 8) for stray in strays)
+
+
+def test_a_game_that_cannot_be_described_can_still_be_played_from_its_screen(staged):
+    table = staged(lambda game: game.write(game.address("f_name"), 8, 8))
+    state = table.do("wait")["state"]
+    assert (state["player"]["turn"], state["creatures"]) == (1, None)
+
+
+def test_a_line_break_in_a_message_does_not_break_the_reply(staged):
+    def say(game):
+        game.write(game.make(rig.ARROW), int.from_bytes(b"a\nb\0", "little"), 4)
+        game.call("message_add", game.ask(b"s"), 0)
+
+    assert said(staged(lambda game: None, say).act(rig.CUE)) == ["a b"]

@@ -92,3 +92,17 @@ def test_refused_requests_cannot_grow_the_journal_without_end_or_lock_the_player
     table.restart()
     assert table.session.submit(table.last_request) == answer
     assert json.loads(answer.body)["state"]["frame"] == table.verify().trials[0].keys == 4
+
+
+def test_a_request_that_leaves_out_a_default_is_still_the_same_request(table):
+    request = Do(request_id=new_id(), trial=1, frame=2, action="wait")
+    assert table.session.submit(request) == table.session.submit(request)
+
+
+@pytest.mark.parametrize("limit", ["BATCH_SECONDS", "BATCH_MESSAGE_BYTES"])
+def test_a_batch_that_is_too_slow_or_too_wordy_hands_back_its_other_keys(table, monkeypatch, limit):
+    monkeypatch.setattr(requests, limit, 0)
+    reply = table.act(">>>")
+    assert (code(reply), reply["events"][-1]["kind"]) == (None, "stopped")
+    assert reply["state"]["frame"] + len(reply["unsent"]) == 5
+    assert reply["unsent"]

@@ -64,24 +64,14 @@ class Engine:
     def press(self, key: str) -> Frame:
         """Plays one key in a way that `undo` can take back."""
         self._before = self.frame
-        # A second try tells a key that kills the game from a game that something else killed.
-        for _ in range(2):
-            started, self._quit = time.perf_counter(), False
-            try:
-                if self._seconds_since_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
-                    self._checkpoint()
-                self._send(b"K" + key.encode())
-                self.frame = self._receive_frame()
-            except _Woke:
-                self._catch_up()
-            else:
-                self._since_checkpoint += key.encode()
-                self._seconds_since_checkpoint += time.perf_counter() - started
-                return self.frame
-        raise Quits if self._quit else Crashes
+        packet, seconds = self._ask(b"K" + key.encode(), _FRAME)
+        self.frame = parse_frame(packet, self._name_calls)
+        self._since_checkpoint += key.encode()
+        self._seconds_since_checkpoint += seconds
+        return self.frame
 
     def undo(self) -> None:
-        """Takes back the last `press`, hidden state and all."""
+        """Takes back the `press` just made, hidden state and all."""
         self._send(b"U")
         self._receive(_WOKE)
         self.frame = self._before
@@ -96,10 +86,9 @@ class Engine:
 
     def sight(self) -> Sight:
         try:
-            self._send(b"O")
-            return parse_sight(str(self._receive(_SIGHT)[1:], "latin-1"))
-        except _Woke:
-            raise EngineError("the game's process died while it was being observed") from None
+            return parse_sight(str(self._ask(b"O", _SIGHT)[0][1:], "latin-1"))
+        except Crashes:  # the screen alone is enough to play on
+            return Sight()
 
     def close(self) -> None:
         self._channel.close()  # every process of the game exits when it finds this closed
@@ -111,6 +100,21 @@ class Engine:
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self.close()
+
+    def _ask(self, packet: bytes, tag: int) -> tuple[memoryview, float]:
+        """The answer and the seconds that it took, with a checkpoint to fall back on."""
+        # A second try tells a packet that kills the game from a game that something else killed.
+        for _ in range(2):
+            self._quit = False
+            try:
+                if self._seconds_since_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
+                    self._checkpoint()
+                started = time.perf_counter()
+                self._send(packet)
+                return self._receive(tag), time.perf_counter() - started
+            except _Woke:
+                self._catch_up()
+        raise Quits if self._quit else Crashes
 
     def _checkpoint(self) -> None:
         self._send(b"C")

@@ -1,0 +1,43 @@
+"""The record that lets Research launch, and that holds the hash of each decided gate."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from silq_operator.api.base import Model, Sha256, keyed_by
+from silq_operator.api.terms import ArmName, ModelName
+
+ProofKind = Literal["Development", "DirectPlay", "Resources", "Production"]
+
+
+class Proof(Model):
+    kind: ProofKind
+    """What was shown."""
+    model: ModelName | None = None
+    """The model that played, for Development and Resources."""
+    environment_sha256: Sha256
+    """A hash of the images, engine, guide, prompt and protocol with which it was shown."""
+    evidence_sha256: Sha256 | None = None
+    """The hash of the session's evidence, or the head of the journal."""
+    peak_memory_bytes: int | None = Field(default=None, ge=0)
+    """The most memory that the agent used, for Resources."""
+    source: str = Field(max_length=300)
+    """Where the evidence is, for people."""
+
+
+class DecidedGate(Model):
+    arm: ArmName
+    """The gated arm."""
+    sha256: Sha256
+    """The hash of the gate as `silqctl gate` derived it."""
+
+
+class Readiness(Model):
+    plan_sha256: Sha256
+    """The plan that was found ready."""
+    proofs: list[Proof] = Field(default=[], max_length=128)
+    """The evidence that it rests on."""
+    accept_no_scored_time: bool = False
+    """Accepts that practice may use up the session and leave the scored games as zeros."""
+    gates: list[DecidedGate] = Field(default=[], max_length=32, json_schema_extra=keyed_by("arm"))
+    """The gates that have been decided."""

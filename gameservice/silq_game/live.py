@@ -11,7 +11,7 @@ from silq_game.observe.state import public_state
 from silq_game.play import guards
 from silq_game.play.refusal import Refusal
 from silq_game.protocol import State
-from silq_game.replay import Reconstruction
+from silq_game.replay import Reconstruction, Witness
 
 Clock = Callable[[], float]
 
@@ -21,9 +21,11 @@ class Ended(Exception):
 
 
 class Live:
-    def __init__(self, session: Reconstruction, journal: chain.Writer, clock: Clock) -> None:
+    def __init__(
+        self, session: Reconstruction, journal: chain.Writer, clock: Clock, witness: Witness | None = None
+    ) -> None:
         self.ledger, self.receipts, self.journal = session.ledger, session.receipts, journal
-        self._session, self._clock = session, clock
+        self._session, self._clock, self._witness = session, clock, witness
         self._unwritten: records.Requested | None = None
         self._sight: tuple[Frame, Sight] | None = None
 
@@ -56,6 +58,8 @@ class Live:
         if isinstance(record, records.Requested):
             self.receipts.note_request(record.body, self.journal.position.offset)
         self.journal.append(record)
+        if self._witness:
+            self._witness(record, self.ledger, b"")
 
     def write_if_it_acts(self, request: records.Requested) -> None:
         """Journals a request only once something else is written after it."""

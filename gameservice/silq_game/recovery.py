@@ -10,7 +10,7 @@ from silq_game.journal import chain
 from silq_game.journal.records import Header
 from silq_game.live import Clock, Live
 from silq_game.protocol import PROTOCOL
-from silq_game.replay import Reconstruction, read_header
+from silq_game.replay import Reconstruction, Witness, read_header
 from silq_game.requests import answer_interrupted
 
 
@@ -21,6 +21,7 @@ def recover(
     secret: bytes | None,
     clock: Clock,
     resources: ExitStack,
+    witness: Witness | None = None,
 ) -> Live:
     """With no secret, a new session gets a random one and an old session keeps its own."""
     stored = read_header(state.directory)
@@ -43,11 +44,10 @@ def recover(
     session = resources.enter_context(
         closing(Reconstruction(state.directory, stored or wanted, installation, secret))
     )
-    session.replay()
+    session.replay(witness)
     state.set_aside_tail(session.position.offset)
-    live = Live(
-        session, resources.enter_context(closing(chain.Writer(state.journal, session.position))), clock
-    )
+    journal = resources.enter_context(closing(chain.Writer(state.journal, session.position)))
+    live = Live(session, journal, clock, witness)
     live.note_outage(state.last_heartbeat())
     if live.ledger.request:
         answer_interrupted(live, live.ledger.request)

@@ -12,6 +12,7 @@ from silq_game.errors import SilqError
 from silq_game.http.protected import protected_app
 from silq_game.http.public import public_app
 from silq_game.http.serving import keep_canary, keeping_time, listen, serving, wait_for_signal
+from silq_game.http.spectator import Gallery, admit_spectators
 from silq_game.session import Session
 
 
@@ -24,6 +25,7 @@ def main() -> None:
     parser.add_argument("--state", required=True, type=Path)
     parser.add_argument("--public", required=True, metavar="ADDRESS")
     parser.add_argument("--protected", required=True, metavar="ADDRESS")
+    parser.add_argument("--spectator", metavar="ADDRESS", help="serves public frames, with no token")
     parser.add_argument("--canary", action="append", default=[], metavar="ADDRESS")
     options = parser.parse_args()
     token, protected_token = os.environ["SILQ_TOKEN"], os.environ["SILQ_PROTECTED_TOKEN"]
@@ -31,8 +33,12 @@ def main() -> None:
         parser.error("each port needs a token of its own")
     config = SessionConfig.model_validate_json(os.environ["SILQ_CONFIG"])
     secret = bytes.fromhex(os.environ["SILQ_SEED"])
+    engine, gallery = open_engine(options.engine), Gallery(config)
+    witness = gallery.witness if options.spectator else None
 
-    with closing(Session(options.state, config, open_engine(options.engine), secret)) as session:
+    with closing(Session(options.state, config, engine, secret, witness=witness)) as session:
+        if options.spectator:
+            admit_spectators(gallery, listen(options.spectator))
         for address in options.canary:
             keep_canary(listen(address))
         with (

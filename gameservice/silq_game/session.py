@@ -18,6 +18,7 @@ from silq_game.live import Clock, Live
 from silq_game.observe.schedule import public_schedule
 from silq_game.protocol import Reply, Request
 from silq_game.recovery import recover
+from silq_game.replay import Witness
 from silq_game.score import Snapshot
 from silq_game.store import Store
 
@@ -36,10 +37,11 @@ class Session:
         installation: Installation,
         secret: bytes | None = None,
         clock: Clock = time.time,
+        witness: Witness | None = None,
     ) -> None:
         with ExitStack() as resources:
             self.store = resources.enter_context(closing(Store(directory)))
-            self._live = recover(self.store, config, installation, secret, clock, resources)
+            self._live = recover(self.store, config, installation, secret, clock, resources, witness)
             self._resources = resources.pop_all()
         self._heartbeat = Heartbeat(self.store, clock)
         self._lock = threading.RLock()

@@ -144,15 +144,20 @@ def test_the_same_differences_show_when_nothing_hides_them(staged):
 
 
 def test_observing_never_changes_the_private_digest(staged):
-    def unseen_kinds(game):
+    def company(game):
         game.arena()
-        game.place_monster(game.beside(0, 2), rig.WOLF)
+        game.place_monster(game.beside(0, 1), rig.WOLF)
         game.give(rig.BOW)
+
+    digests = []
+    for observed in (False, True):
+        game = staged(company).installation.engines[-1]
+        # Describing an object is what marks its kind as seen.
         kind = game.element("k_info", "object_kind", game.call("lookup_kind", *rig.BOW) & 0xFFFF)
         game.write(game.member(kind, "object_kind", "everseen", 1), 0, 1)
-
-    game = staged(unseen_kinds).installation.engines[-1]
-    unobserved = game.press("\r").digests
-    game.undo()
-    assert any("bow" in item.name for item in game.sight().items)
-    assert game.press("\r").digests == unobserved
+        if observed:
+            sight = game.sight()
+            assert sight.creatures
+            assert any("bow" in item.name for item in sight.items)
+        digests.append(game.press("R").digests)
+    assert digests[0] == digests[1]

@@ -11,7 +11,7 @@ CONTEXT := build/image
 # A script with the commands up, run and down. Without a Docker engine, one that brings its own.
 CLUSTER ?= $(shell docker info >/dev/null 2>&1 && echo e2e/kind || echo e2e/offline/offline-kind)
 
-.PHONY: help install demo test lint format generate images image-context e2e e2e-up e2e-down
+.PHONY: help install demo test lint format generate images image-context e2e e2e-test e2e-up e2e-down
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -71,7 +71,11 @@ images: image-context ## Build silq:TAG and silq-agent:TAG, with the registered 
 
 e2e: ## Create a kind cluster, install the chart, run the tests in e2e/, delete the cluster
 	trap '$(CLUSTER) down' EXIT; trap 'exit 130' INT TERM; \
-	$(MAKE) e2e-up && $(CLUSTER) run $(BIN)/pytest e2e
+	$(MAKE) e2e-up && $(MAKE) e2e-test
+
+e2e-test: ## Only run the tests, side by side but for those that disturb the operator
+	$(CLUSTER) run $(BIN)/pytest e2e -m 'not alone' --numprocesses 4 --maxschedchunk 1
+	$(CLUSTER) run $(BIN)/pytest e2e -m alone
 
 e2e-up: TAG := e2e-$(shell date +%s)
 e2e-up: ## Only create the cluster and install or upgrade the chart
@@ -79,8 +83,8 @@ e2e-up: ## Only create the cluster and install or upgrade the chart
 	$(MAKE) images TAG=$(TAG) DOCKER="$(CLUSTER) run docker"
 	$(CLUSTER) run kind load docker-image silq:$(TAG) silq-agent:$(TAG)
 	$(CLUSTER) run docker rmi --no-prune silq:$(TAG) silq-agent:$(TAG) >/dev/null
-	$(CLUSTER) run helm upgrade --install silq charts/silq --namespace silq --create-namespace --wait --timeout 90s \
-		--set images.silq=silq:$(TAG),images.agent=silq-agent:$(TAG)
+	$(CLUSTER) run helm upgrade --install silq charts/silq --namespace silq --create-namespace --wait --timeout 5m \
+		--values e2e/values.yaml --set images.silq=silq:$(TAG),images.agent=silq-agent:$(TAG)
 
 e2e-down: ## Delete the cluster
 	$(CLUSTER) down

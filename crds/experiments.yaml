@@ -138,8 +138,8 @@ spec:
                   costUSD:
                     exclusiveMinimum: true
                     type: number
-                    description: A cap on one session's model spend. Spend is not metered yet, so a capped session
-                      is held.
+                    description: A cap on one session's model spend. A session that reaches it is stopped, and is
+                      not admitted.
                     minimum: 0
                   providerRetries:
                     default: 5
@@ -248,6 +248,43 @@ spec:
                       - max
                       type: string
                       description: Passed to the provider. By default the provider chooses.
+                    generation:
+                      properties:
+                        temperature:
+                          maximum: 2
+                          minimum: 0
+                          type: number
+                          description: Passed to the provider.
+                        topP:
+                          exclusiveMinimum: true
+                          maximum: 1
+                          type: number
+                          description: Passed to the provider.
+                          minimum: 0
+                        maxTokens:
+                          minimum: 1
+                          type: integer
+                          description: The most tokens in one reply.
+                        reasoningTokens:
+                          minimum: 1
+                          type: integer
+                          description: A thinking budget, for models that take one in place of an effort.
+                        contextTokens:
+                          minimum: 1000
+                          type: integer
+                          description: The size at which the older half of the conversation is cut. By default 75%
+                            of the model's window.
+                        requestTime:
+                          default: 30m
+                          description: How long one request may take before it is given up and retried.
+                          maxLength: 24
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                            rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') &&
+                              duration(self) > duration('0s') && duration(self) < duration('1000h')
+                      type: object
+                      description: Sampling settings, the context threshold and the time for one request.
                     schedule:
                       properties:
                         practice:
@@ -313,7 +350,7 @@ spec:
                       - input
                       - output
                       type: object
-                      description: The model's prices. Spend is not metered yet, so a priced arm is held.
+                      description: The model's prices. Research and cost limits need them, but for the baselines.
                     after:
                       properties:
                         arm:
@@ -330,8 +367,8 @@ spec:
                       - arm
                       - maxWinRate
                       type: object
-                      description: Holds the arm in AwaitingGate behind another arm's result. Gates cannot be opened
-                        yet.
+                      description: Holds the arm in AwaitingGate behind another arm's result. A cluster cannot open
+                        a gate yet.
                   required:
                   - name
                   - model
@@ -359,10 +396,88 @@ spec:
                     maxLength: 64
                     pattern: ^[0-9a-f]{64}$
                     type: string
+                  proofs:
+                    default: []
+                    description: The evidence that it rests on.
+                    items:
+                      properties:
+                        kind:
+                          description: What was shown.
+                          enum:
+                          - Development
+                          - DirectPlay
+                          - Resources
+                          - Production
+                          type: string
+                        model:
+                          maxLength: 200
+                          pattern: ^[a-z0-9_-]+/[!-~]+$
+                          type: string
+                          description: The model that played, for Development and Resources.
+                        environmentSha256:
+                          description: A hash of the images, engine, guide, prompt and protocol with which it was
+                            shown.
+                          maxLength: 64
+                          pattern: ^[0-9a-f]{64}$
+                          type: string
+                        evidenceSha256:
+                          maxLength: 64
+                          pattern: ^[0-9a-f]{64}$
+                          type: string
+                          description: The hash of the session's evidence, or the head of the journal.
+                        peakMemoryBytes:
+                          minimum: 0
+                          type: integer
+                          description: The most memory that the agent used, for Resources.
+                        source:
+                          description: Where the evidence is, for people.
+                          maxLength: 300
+                          type: string
+                      required:
+                      - kind
+                      - environmentSha256
+                      - source
+                      type: object
+                    maxItems: 128
+                    type: array
+                  acceptNoScoredTime:
+                    default: false
+                    description: Accepts that practice may use up the session and leave the scored games as zeros.
+                    type: boolean
+                  gates:
+                    default: []
+                    description: The gates that have been decided.
+                    items:
+                      properties:
+                        arm:
+                          description: The gated arm.
+                          maxLength: 20
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        sha256:
+                          description: The hash of the gate as `silqctl gate` derived it.
+                          maxLength: 64
+                          pattern: ^[0-9a-f]{64}$
+                          type: string
+                      required:
+                      - arm
+                      - sha256
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - arm
+                    x-kubernetes-list-type: map
                 required:
                 - planSha256
                 type: object
-                description: The record that lets Research launch. It cannot be verified yet, so Research is held.
+                description: The record that lets Research launch. A cluster cannot verify it yet, and holds Research.
+              pauseAtUSD:
+                exclusiveMinimum: true
+                type: number
+                description: Launches nothing once all sessions have spent this. May be changed. Only local runs
+                  apply it yet.
+                minimum: 0
             required:
             - arms
             type: object
@@ -390,7 +505,7 @@ spec:
               rule: 'has(self.review) ? has(oldSelf.review) && self.review == oldSelf.review : !has(oldSelf.review)'
             - message: arms is frozen
               rule: 'has(self.arms) ? has(oldSelf.arms) && self.arms == oldSelf.arms : !has(oldSelf.arms)'
-            description: What to run. Frozen but for `parallelism`, `suspend` and `readiness`.
+            description: What to run. Frozen but for `parallelism`, `suspend`, `readiness` and `pauseAtUSD`.
           status:
             properties:
               phase:
@@ -408,7 +523,8 @@ spec:
                 type: integer
               conditions:
                 default: []
-                description: Planned, Complete (every session has finished) and Admitted (every session is admitted).
+                description: Planned, Dispatching (nothing holds launches back), Complete and Admitted (both of
+                  every session).
                 items:
                   properties:
                     type:
@@ -519,8 +635,8 @@ spec:
                           costUSD:
                             exclusiveMinimum: true
                             type: number
-                            description: A cap on one session's model spend. Spend is not metered yet, so a capped
-                              session is held.
+                            description: A cap on one session's model spend. A session that reaches it is stopped,
+                              and is not admitted.
                             minimum: 0
                           providerRetries:
                             default: 5
@@ -631,6 +747,43 @@ spec:
                               - max
                               type: string
                               description: Passed to the provider. By default the provider chooses.
+                            generation:
+                              properties:
+                                temperature:
+                                  maximum: 2
+                                  minimum: 0
+                                  type: number
+                                  description: Passed to the provider.
+                                topP:
+                                  exclusiveMinimum: true
+                                  maximum: 1
+                                  type: number
+                                  description: Passed to the provider.
+                                  minimum: 0
+                                maxTokens:
+                                  minimum: 1
+                                  type: integer
+                                  description: The most tokens in one reply.
+                                reasoningTokens:
+                                  minimum: 1
+                                  type: integer
+                                  description: A thinking budget, for models that take one in place of an effort.
+                                contextTokens:
+                                  minimum: 1000
+                                  type: integer
+                                  description: The size at which the older half of the conversation is cut. By default
+                                    75% of the model's window.
+                                requestTime:
+                                  default: 30m
+                                  description: How long one request may take before it is given up and retried.
+                                  maxLength: 24
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                                    rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                                      && duration(self) > duration('0s') && duration(self) < duration('1000h')
+                              type: object
+                              description: Sampling settings, the context threshold and the time for one request.
                             schedule:
                               properties:
                                 practice:
@@ -696,7 +849,7 @@ spec:
                               - input
                               - output
                               type: object
-                              description: The model's prices. Spend is not metered yet, so a priced arm is held.
+                              description: The model's prices. Research and cost limits need them, but for the baselines.
                             after:
                               properties:
                                 arm:
@@ -713,8 +866,8 @@ spec:
                               - arm
                               - maxWinRate
                               type: object
-                              description: Holds the arm in AwaitingGate behind another arm's result. Gates cannot
-                                be opened yet.
+                              description: Holds the arm in AwaitingGate behind another arm's result. A cluster
+                                cannot open a gate yet.
                           required:
                           - name
                           - model
@@ -823,6 +976,29 @@ spec:
                 default: {}
                 description: The UID of each Session cleared to launch, by name. Saved before any pod is made.
                 type: object
+              unacknowledged:
+                default: []
+                description: What someone must acknowledge before another session launches.
+                items:
+                  properties:
+                    id:
+                      description: What to add to the annotation `silq.dev/acknowledged`.
+                      type: string
+                    reason:
+                      description: What happened, as one word for programs.
+                      enum:
+                      - SessionFailed
+                      - EarlierEvidence
+                      type: string
+                    message:
+                      description: What happened, for people.
+                      type: string
+                  required:
+                  - id
+                  - reason
+                  - message
+                  type: object
+                type: array
               sessions:
                 type: string
                 description: Sessions finished, out of all.

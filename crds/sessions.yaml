@@ -52,6 +52,14 @@ spec:
       jsonPath: .status.conditions[?(@.type=="Admitted")].reason
       type: string
       priority: 0
+    - name: Resumes
+      jsonPath: .status.audit.resumes
+      type: integer
+      priority: 1
+    - name: Downtime
+      jsonPath: .status.audit.downtimeSeconds
+      type: number
+      priority: 1
     - name: Model
       jsonPath: .spec.model
       type: string
@@ -105,6 +113,94 @@ spec:
                 - max
                 type: string
                 description: Passed to the provider.
+              generation:
+                properties:
+                  temperature:
+                    maximum: 2
+                    minimum: 0
+                    type: number
+                    description: Passed to the provider.
+                  topP:
+                    exclusiveMinimum: true
+                    maximum: 1
+                    type: number
+                    description: Passed to the provider.
+                    minimum: 0
+                  maxTokens:
+                    minimum: 1
+                    type: integer
+                    description: The most tokens in one reply.
+                  reasoningTokens:
+                    minimum: 1
+                    type: integer
+                    description: A thinking budget, for models that take one in place of an effort.
+                  contextTokens:
+                    minimum: 1000
+                    type: integer
+                    description: The size at which the older half of the conversation is cut. By default 75% of
+                      the model's window.
+                  requestTime:
+                    default: 30m
+                    description: How long one request may take before it is given up and retried.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration such as 90s, 45m or 1h30m, under 1000h
+                      rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
+                        > duration('0s') && duration(self) < duration('1000h')
+                type: object
+                default: {}
+                description: How the model is called.
+              pricing:
+                properties:
+                  input:
+                    description: US dollars per million input tokens.
+                    minimum: 0
+                    type: number
+                  cachedInput:
+                    minimum: 0
+                    type: number
+                    description: US dollars per million input tokens read from the provider's cache.
+                  cacheWrite:
+                    minimum: 0
+                    type: number
+                    description: US dollars per million input tokens written to the provider's cache.
+                  output:
+                    description: US dollars per million output tokens, reasoning included.
+                    minimum: 0
+                    type: number
+                  longContext:
+                    properties:
+                      aboveTokens:
+                        description: The input size above which the uplift applies.
+                        minimum: 1
+                        type: integer
+                      inputMultiplier:
+                        description: The uplift on input prices.
+                        minimum: 1
+                        type: number
+                      outputMultiplier:
+                        description: The uplift on the output price.
+                        minimum: 1
+                        type: number
+                      scope:
+                        description: Whether one long request raises its own price or the whole session's.
+                        enum:
+                        - Request
+                        - Session
+                        type: string
+                    required:
+                    - aboveTokens
+                    - inputMultiplier
+                    - outputMultiplier
+                    - scope
+                    type: object
+                    description: The provider's uplift for long inputs.
+                required:
+                - input
+                - output
+                type: object
+                description: The model's prices.
               mode:
                 description: The experiment's mode.
                 enum:
@@ -162,8 +258,8 @@ spec:
                   costUSD:
                     exclusiveMinimum: true
                     type: number
-                    description: A cap on one session's model spend. Spend is not metered yet, so a capped session
-                      is held.
+                    description: A cap on one session's model spend. A session that reaches it is stopped, and is
+                      not admitted.
                     minimum: 0
                   providerRetries:
                     default: 5
@@ -280,6 +376,7 @@ spec:
                 enum:
                 - Queued
                 - AwaitingGate
+                - Skipped
                 - Starting
                 - Running
                 - Auditing
@@ -292,8 +389,8 @@ spec:
                 type: integer
               conditions:
                 default: []
-                description: NetworkIsolated, RunnerSucceeded, Complete (whose reason names the cause of any wait)
-                  and Admitted.
+                description: Complete (whose reason names any wait), Admitted, NetworkIsolated, RunnerSucceeded,
+                  Released.
                 items:
                   properties:
                     type:
@@ -422,6 +519,97 @@ spec:
               evidenceClaim:
                 type: string
                 description: The PersistentVolumeClaim with the journal, logs and audit. It outlives the Experiment.
+              agentOutages:
+                default: []
+                description: When the agent's pod was away, as seen from outside it.
+                items:
+                  properties:
+                    cause:
+                      description: All but SelfInflicted count as downtime. That one is listed only while it lasts.
+                      enum:
+                      - Deleted
+                      - Disrupted
+                      - NodeLost
+                      - SelfInflicted
+                      type: string
+                    start:
+                      description: When the pod was lost or, if nothing tells, when the operator noticed.
+                      format: date-time
+                      type: string
+                    end:
+                      format: date-time
+                      type: string
+                      description: When a shell ran again.
+                  required:
+                  - cause
+                  - start
+                  type: object
+                type: array
+              usage:
+                properties:
+                  cpuSeconds:
+                    default: 0.0
+                    description: Processor time used.
+                    type: number
+                  throttledSeconds:
+                    default: 0.0
+                    description: Time spent held back by the CPU budget.
+                    type: number
+                  oomKills:
+                    default: 0
+                    description: Processes killed for want of memory.
+                    type: integer
+                  peakMemoryBytes:
+                    default: 0
+                    description: The most memory held at once, page cache included.
+                    type: integer
+                  unenforced:
+                    default: []
+                    description: The budgets that this cluster does not hold the agent to.
+                    items:
+                      enum:
+                      - cpu
+                      - memory
+                      - workspace
+                      type: string
+                    type: array
+                  cgroupVersion:
+                    description: Under 1, running out of memory kills one process; under 2, usually the whole shell.
+                    type: integer
+                  sampledAt:
+                    description: When these figures were read. What a container used after its last sample is missing.
+                    format: date-time
+                    type: string
+                  container:
+                    description: The container that was read.
+                    type: string
+                  earlier:
+                    properties:
+                      cpuSeconds:
+                        default: 0.0
+                        description: Processor time used.
+                        type: number
+                      throttledSeconds:
+                        default: 0.0
+                        description: Time spent held back by the CPU budget.
+                        type: number
+                      oomKills:
+                        default: 0
+                        description: Processes killed for want of memory.
+                        type: integer
+                    type: object
+                    default: {}
+                    description: The part of the totals that comes from the containers before it.
+                required:
+                - cgroupVersion
+                - sampledAt
+                - container
+                type: object
+                description: What the agent's pod used, by its own account. It has no bearing on the result.
+              retryAt:
+                format: date-time
+                type: string
+                description: When a session that gave back its pods, for want of room for all three, asks again.
             type: object
             default: {}
             description: Written by the operator alone.

@@ -143,6 +143,25 @@ spec:
                 format: date-time
                 type: string
                 description: When it ended.
+              seconds:
+                type: number
+                description: How long it lasted, once it has ended.
+              descent:
+                default: []
+                description: When each new deepest point was reached.
+                items:
+                  properties:
+                    seconds:
+                      description: Since the game began, by the game service's clock.
+                      type: number
+                    depth:
+                      description: In feet.
+                      type: integer
+                  required:
+                  - seconds
+                  - depth
+                  type: object
+                type: array
             type: object
             default: {}
             description: Written by the operator alone.

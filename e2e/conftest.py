@@ -1,19 +1,21 @@
 """These tests need a cluster with the chart installed as release `silq` in namespace `silq`: `make e2e`."""
 
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
-from e2e.kubectl import Kubectl
+from e2e.kubectl import OPERATOR, OPERATOR_PODS, Kubectl, Refused
 from tests.conftest import pytest_sessionstart, pytest_terminal_summary, silq  # noqa: F401
 
-OPERATOR = "deployment/silq-operator"
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "alone: disturbs the operator, so no other test may run beside it")
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        item.add_marker(pytest.mark.timeout(600))
+        item.add_marker(pytest.mark.timeout(900))
 
 
 @pytest.fixture
@@ -24,11 +26,13 @@ def kubectl():
     kubectl.apply(
         {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": kubectl.namespace, "labels": labels}}
     )
+    kubectl.wait("serviceaccount/default", "create")
     yield kubectl
     # pytest shows this only for a test that failed.
     print(kubectl("get", "silq,pods", "--output", "wide"), kubectl("get", "events"), sep="\n")
     print([each.get("status") for each in kubectl.get("sessions")])
-    print(Kubectl("silq")("logs", OPERATOR, "--container", "operator", "--tail", "40"))
+    with suppress(Refused):
+        print(Kubectl("silq")("logs", OPERATOR, "--container", "operator", "--tail", "40"))
     kubectl("delete", "namespace", kubectl.namespace, "--wait=false")
 
 
@@ -39,7 +43,7 @@ def without_operator():
         system = Kubectl("silq")
         system("scale", OPERATOR, "--replicas", "0")
         try:
-            system("delete", "pods", "--all", "--grace-period", "1")
+            system("delete", "pods", "--selector", OPERATOR_PODS, "--grace-period", "1")
             yield
         finally:
             system("scale", OPERATOR, "--replicas", "1")

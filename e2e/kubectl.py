@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,33 @@ from pathlib import Path
 import yaml
 
 MANIFESTS = Path(__file__).parents[1] / "manifests"
-PATIENCE = 240
+OPERATOR = "deployment/silq-operator"
+OPERATOR_PODS = "app.kubernetes.io/name=silq-operator"
+PATIENCE = 420
 
 
 def shipped(name, **spec):
     document = yaml.safe_load((MANIFESTS / f"{name}.yaml").read_text())
     return document | {"spec": document["spec"] | spec}
+
+
+def eventually(find):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(1)
+    return found
+
+
+def run(*command, stdin=None):
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True)
+    if done.returncode:
+        raise Refused(done.stderr or done.stdout)
+    return done.stdout
+
+
+def helm(*arguments):
+    return run("helm", "--namespace", "silq", *arguments)
 
 
 class Refused(Exception):
@@ -26,11 +48,10 @@ class Kubectl:
     namespace: str
 
     def __call__(self, *arguments, stdin=None):
-        command = ["kubectl", "--namespace", self.namespace, *arguments]
-        done = subprocess.run(command, input=stdin, capture_output=True, text=True)
-        if done.returncode:
-            raise Refused(done.stderr)
-        return done.stdout
+        return run("kubectl", "--namespace", self.namespace, *arguments, stdin=stdin)
+
+    def silqctl(self, *arguments):
+        return run(Path(sys.executable).with_name("silqctl"), *arguments, "--namespace", self.namespace)
 
     def apply(self, document, *options):
         return self("apply", "--filename", "-", *options, stdin=json.dumps(document))
@@ -53,10 +74,14 @@ class Kubectl:
         return self.wait(resource, f'jsonpath={{.status.conditions[?(@.type=="Complete")].reason}}={reason}')
 
     def wait_for_none(self, kinds):
-        deadline = time.monotonic() + PATIENCE
-        while left := self("get", kinds, "--output", "name"):
-            assert time.monotonic() < deadline, left
-            time.sleep(0.5)
+        eventually(lambda: not self("get", kinds, "--output", "name"))
+
+    def uids(self, kind="pods"):
+        return {each["metadata"]["name"]: each["metadata"]["uid"] for each in self.get(kind)}
+
+    def assert_only_evidence_is_left(self, claims=1):
+        self.wait_for_none("silq,pods,services,secrets,networkpolicies,poddisruptionbudgets,resourcequotas")
+        eventually(lambda: ["-evidence-" in name for name in self.uids("pvc")] == [True] * claims)
 
 
 def condition(resource, name):

@@ -1,12 +1,16 @@
 """From `kubectl apply` to a verdict."""
 
-from e2e.kubectl import MANIFESTS, condition, shipped
+import base64
+import json
+
+from e2e.kubectl import MANIFESTS, OPERATOR, Kubectl, condition, helm
 
 SESSION = "session/quickstart-explorer-1"
 
 
 def test_the_quickstart_ends_in_an_admitted_win_and_only_its_evidence_outlives_it(kubectl):
     kubectl("apply", "--filename", MANIFESTS / "quickstart.yaml")
+    watched = kubectl.silqctl("watch", "quickstart")
     experiment = kubectl.wait("experiment/quickstart", "condition=Admitted")
     session = kubectl.wait(SESSION, "condition=Admitted")
 
@@ -19,11 +23,29 @@ def test_the_quickstart_ends_in_an_admitted_win_and_only_its_evidence_outlives_i
     assert condition(session, "NetworkIsolated")["status"] == "True"
     assert session["spec"]["planSha256"] == experiment["status"]["planSha256"]
 
-    kubectl.wait_for_none("pods,services")
-    kubectl("delete", "experiment/quickstart")
-    kubectl.wait_for_none("silq,secrets,networkpolicies")
-    kubectl("wait", "pvc/quickstart-explorer-1-workspace", "--for=delete")
-    assert [claim["metadata"]["name"] for claim in kubectl.get("pvc")] == [session["status"]["evidenceClaim"]]
+    assert "admitted: 1. Wins: 1." in watched
+    assert "quickstart" in kubectl.silqctl("status")
+
+    kubectl.wait(SESSION, "condition=Released")
+    assert kubectl.get("pods,services,networkpolicies,poddisruptionbudgets") == []
+    events = kubectl.get("events", "--field-selector", "involvedObject.kind=Session")
+    assert {"Proved", "Auditing", "Completed"} <= {each["reason"] for each in events}
+    metrics = kubectl("get", "--raw", "/api/v1/namespaces/silq/services/silq-metrics:metrics/proxy/metrics")
+    labels = f'admission="Admitted",experiment="quickstart",namespace="{kubectl.namespace}",phase="Completed"'
+    assert f"silq_sessions{{{labels}}} 1.0" in metrics
+
+    log = Kubectl("silq")("logs", OPERATOR, "--container", "operator")
+    assert all(json.loads(line)["level"] for line in log.splitlines())
+    public = log + json.dumps(kubectl.get("silq,events"))
+    hidden = [
+        base64.b64decode(value).decode() for each in kubectl.get("secrets") for value in each["data"].values()
+    ]
+    assert len(hidden) == 4  # a seed and three tokens
+    assert not any(each in public for each in hidden)
+
+    kubectl("delete", "experiment/quickstart", "--cascade=foreground")
+    kubectl.assert_only_evidence_is_left()
+    assert list(kubectl.uids("pvc")) == [session["status"]["evidenceClaim"]]
 
 
 def test_the_baselines_play_real_sil_q_and_every_session_is_admitted(silq, kubectl):
@@ -40,29 +62,5 @@ def test_the_baselines_play_real_sil_q_and_every_session_is_admitted(silq, kubec
     assert all(int(row["DEPTH"]) >= 50 for row in trials if "explorer" in row["NAME"])
 
 
-def test_a_session_whose_pods_are_all_deleted_in_play_resumes_and_is_admitted(kubectl):
-    kubectl.apply(shipped("quickstart", schedule={"scored": 2}))
-    kubectl.wait(SESSION, "jsonpath={.status.phase}=Running")
-    kubectl("delete", "pods", "--all", "--wait=false")
-
-    status = kubectl.wait(SESSION, "condition=Complete")["status"]
-    assert (status["admission"]["state"], status["audit"]["resumes"]) == ("Admitted", 1)
-
-
-def test_a_journal_with_one_key_changed_is_unadmitted(kubectl, without_operator):
-    kubectl.apply(shipped("quickstart"))
-    kubectl.wait("pod/quickstart-explorer-1-runner", "create")
-    # The session plays on by itself, and no audit can start until the operator is back.
-    with without_operator():
-        kubectl.wait("pod/quickstart-explorer-1-runner", "jsonpath={.status.phase}=Succeeded")
-        change = '0,/"type":"key","key":"[1-46-9]"/s//"type":"key","key":"5"/'
-        kubectl(
-            "exec", "quickstart-explorer-1-game", "--", "sed", "-i", change, "/evidence/state/journal.jsonl"
-        )
-
-    status = kubectl.wait(SESSION, "condition=Complete")["status"]
-    assert (status["progress"]["wins"], status["admission"]["state"]) == (1, "Unadmitted")
-    reason = status["admission"]["reasons"][0]
-    assert reason["code"] == "JournalInvalid"
-    assert "was changed" in reason["message"]
-    assert kubectl.wait("experiment/quickstart", "condition=Admitted=False")["status"]["wins"] == 0
+def test_the_charts_own_test_wins_the_drill():
+    assert "admitted wins: 1 of 1" in helm("test", "silq", "--logs", "--timeout", "8m")

@@ -1,13 +1,12 @@
 """What must not run does not, and says why."""
 
+import json
 import re
 
 import pytest
 
-from e2e.kubectl import Refused, condition, shipped
+from e2e.kubectl import Kubectl, Refused
 from tests.api.manifests import ARM, INVALID, VALID, gated, manifest
-
-SESSION = "session/quickstart-explorer-1"
 
 
 def test_the_api_server_gives_the_verdicts_of_silqctl_plan(kubectl):
@@ -35,14 +34,14 @@ def test_a_spec_is_frozen_but_for_how_it_is_dispatched(kubectl):
 
 def test_held_sessions_name_their_cause_and_get_no_pod(kubectl):
     kubectl.apply(manifest("research", engine="drill", mode="Research", arms=[ARM, gated("b", "a")]))
-    kubectl.apply(manifest("capped", engine="drill", limits={"costUSD": 5}))
+    kubectl.apply(manifest("capped", engine="drill", limits={"costUSD": 5}, arms=[ARM | {"model": "a/b"}]))
     kubectl.apply(manifest("huge", engine="drill", agent={"cpu": 500}))
     kubectl("create", "secret", "generic", "unlabelled", "--from-literal", "KEY=value")
     kubectl.apply(manifest("keyed", engine="drill", credentials={"secretName": "unlabelled"}))
     for name, phase, reason in [
         ("research-a-1", "Queued", "ReadinessMissing"),
         ("research-b-1", "AwaitingGate", "AwaitingGate"),
-        ("capped-a-1", "Queued", "SpendNotMetered"),
+        ("capped-a-1", "Queued", "PricesMissing"),
         ("huge-a-1", "Queued", "QuotaFull"),
         ("keyed-a-1", "Queued", "CredentialsMissing"),
     ]:
@@ -50,31 +49,31 @@ def test_held_sessions_name_their_cause_and_get_no_pod(kubectl):
     assert kubectl.get("pods,pvc") == []
 
 
-def test_an_agent_that_is_not_isolated_never_plays(kubectl):
-    spec = {"podSelector": {}, "policyTypes": ["Egress"], "egress": [{"to": [{"podSelector": {}}]}]}
-    kubectl.apply(
-        {
-            "apiVersion": "networking.k8s.io/v1",
-            "kind": "NetworkPolicy",
-            "metadata": {"name": "open"},
-            "spec": spec,
-        }
-    )
-    kubectl.apply(shipped("quickstart"))
-    session = kubectl.wait(SESSION, "condition=Complete")
-    isolated = condition(session, "NetworkIsolated")
-    assert (isolated["status"], session["status"]["admission"]["state"]) == ("False", "Unadmitted")
-    assert isolated["message"] == "network policy is not enforced on the agent's egress"
-    assert "launchedAt" not in session["status"]["progress"]
+def test_nobody_but_the_operator_can_write_a_result(kubectl):
+    """Not even the cluster's administrator, as whom these tests run."""
+    kubectl.apply(manifest("held", engine="drill", suspend=True))
+    session = kubectl.wait_for_reason("session/held-a-1", "Suspended")
+    changes = {
+        "session/held-a-1": {"admission": {"state": "Admitted"}},
+        "trial/held-a-1-1": {"outcome": "won"},
+        "experiment/held": {"wins": 1},
+    }
+    for resource, status in changes.items():
+        with pytest.raises(Refused, match="only the operator"):
+            kubectl(
+                "patch",
+                resource,
+                "--subresource=status",
+                "--type=merge",
+                "-p",
+                json.dumps({"status": status}),
+            )
+    for original in (session, kubectl.get("trial/held-a-1-1")):
+        with pytest.raises(Refused, match="only the operator"):
+            kubectl.apply(original | {"metadata": {"name": "copy"}})
+    with pytest.raises(Refused, match="frozen"):
+        kubectl("patch", "session/held-a-1", "--type=merge", "-p", '{"spec": {"bundle": 2}}')
 
-
-def test_a_failed_session_says_why_and_is_not_launched_again_when_deleted(kubectl):
-    kubectl.apply(shipped("quickstart", arms=[{"name": "explorer", "model": "silq/nobody"}]))
-    status = kubectl.wait(SESSION, "condition=Complete")["status"]
-    assert (status["phase"], status["admission"]["reasons"][0]["code"]) == ("Failed", "RunnerFailed")
-    assert "nobody" in status["admission"]["reasons"][0]["message"]
-
-    kubectl("delete", SESSION)
-    message = 'jsonpath={.status.conditions[?(@.type=="Admitted")].message}'
-    kubectl.wait("experiment/quickstart", f"{message}=quickstart-explorer-1: deleted after its launch")
-    assert kubectl.get("sessions") == []
+    labels = f"silq.dev/session-uid={session['metadata']['uid']},silq.dev/role=audit"
+    with pytest.raises(Refused, match="only the operator"):
+        Kubectl("default")("run", "audit", "--image=none", f"--labels={labels}", "--dry-run=server")

@@ -24,7 +24,7 @@ jobs:
       - name: Allow bubblewrap
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -qq bubblewrap procps
+          sudo apt-get install -qq bubblewrap procps fonts-dejavu-core
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make lint
       - run: make test

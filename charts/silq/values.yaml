@@ -3,6 +3,11 @@
 images:
   silq: silq:dev
   agent: silq-agent:dev
+  # Names of Secrets, which must exist in this namespace and in each that runs sessions.
+  pullSecrets: []
+
+# The one namespace that the operator serves and has rights in. Empty for all.
+watchNamespace: ""
 
 crds:
   # Install and upgrade the CRDs with the chart. They, and so all results, survive an uninstall.
@@ -12,6 +17,12 @@ operator:
   resources:
     requests: {cpu: 50m, memory: 192Mi}
     limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+
+metrics:
+  # Needs the Prometheus Operator.
+  serviceMonitor: {enabled: false, labels: {}}
 
 sessions:
   # Empty for the cluster's default. An agent can fill a node's disk unless the class enforces size.
@@ -22,6 +33,12 @@ sessions:
   runner: {cpu: 100m, memory: 2Gi}
   # What the sessions of one namespace may hold at once, their agents included.
   quota: {sessions: 16, cpu: "32", memory: 96Gi}
+  # How long a session keeps some of its pods while another finds no node. Allow for an autoscaler.
+  startPatience: 3m
+  nodeSelector: {}
+  tolerations: []
+  # For the agent's pod alone, as in gvisor.
+  runtimeClassName: ""
   # Where a runner may reach its model, as NetworkPolicy egress rules: by default, public HTTPS.
   providerEgress:
     - ports: [{protocol: TCP, port: 443}]
@@ -29,3 +46,7 @@ sessions:
         - ipBlock:
             cidr: 0.0.0.0/0
             except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+  # Pods in the cluster that a runner may reach too: {namespace: models, podLabels: {app: vllm}, port: 8000}
+  modelServers: []
+  # Providers' addresses, as in VLLM_BASE_URL: http://vllm.models:8000/v1. A Secret's own take precedence.
+  baseUrls: {}

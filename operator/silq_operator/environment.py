@@ -15,7 +15,7 @@ def installed_environment(engine: EngineIdentity | None, images: Images | None =
         images=images,
         guide_sha256=_sha256("silq_client", "guide.md"),
         # The whole module, so that no text shown to a model can be left out of the hash.
-        prompt_sha256=_sha256("silq_operator", "runner/prompt.py"),
+        prompt_sha256=_sha256("silq_operator", "study/prompt.py"),
         protocol=PROTOCOL,
     )
 

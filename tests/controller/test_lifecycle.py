@@ -78,7 +78,8 @@ def test_an_evicted_pod_is_deleted_and_then_made_again(role):
 def test_a_wait_names_its_cause():
     pod = PodView.of(
         {
-            "metadata": {},
+            "metadata": {"creationTimestamp": "2026-01-01T00:00:00Z"},
+            "spec": {},
             "status": {
                 "containerStatuses": [
                     {

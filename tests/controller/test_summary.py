@@ -11,7 +11,7 @@ def winner(state):
 
 def summary(**sessions):
     launched = ExperimentStatus(launches=dict.fromkeys(sessions, "uid"))
-    status = summarise(SPEC, launched, statuses(sessions), crowded=False, now=0)
+    status = summarise(SPEC, launched, statuses(sessions), held=None, now=0)
     return status.phase, status.sessions, status.wins, conditions.find(status.conditions, "Admitted").status
 
 

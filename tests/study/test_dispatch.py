@@ -15,8 +15,8 @@ def launched_first(spec):
     [
         ({"mode": "Research"}, "ReadinessMissing"),
         ({"mode": "Research", "readiness": {"planSha256": "0" * 64}}, "ReadinessUnverified"),
-        ({"limits": {"costUSD": 50}}, "SpendNotMetered"),
-        ({"arms": [A | {"pricing": {"input": 1, "output": 2}}]}, "SpendNotMetered"),
+        ({"limits": {"costUSD": 50}, "arms": [A | {"model": "openai/gpt-5"}]}, "PricesMissing"),
+        ({"pauseAtUSD": 50}, "SpendNotMetered"),
         ({"suspend": True}, "Suspended"),
     ],
 )

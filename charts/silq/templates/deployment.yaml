@@ -16,6 +16,7 @@ spec:
     spec:
       serviceAccountName: {{ .Release.Name }}-operator
       enableServiceLinks: false
+      {{- include "silq.placement" (list . .Values.operator) | nindent 6 }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -39,10 +40,14 @@ spec:
               value: {{ include "silq.settings" . | quote }}
           ports:
             - {name: health, containerPort: 8080}
+            - {name: metrics, containerPort: 9090}
           startupProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 1
-            failureThreshold: 120
+            failureThreshold: 300
+          readinessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 10
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 10

@@ -1,22 +1,30 @@
+{{- $name := printf "%s-operator" .Release.Name }}
+{{- $kind := ternary "Role" "ClusterRole" (ne .Values.watchNamespace "") -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: {{ .Release.Name }}-operator
+  name: {{ $name }}
   namespace: {{ .Release.Namespace }}
   labels: {{- include "silq.labels" . | nindent 4 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
+kind: {{ $kind }}
 metadata:
-  name: {{ .Release.Name }}-operator
+  name: {{ $name }}
+  {{- with .Values.watchNamespace }}
+  namespace: {{ . | quote }}
+  {{- end }}
   labels: {{- include "silq.labels" . | nindent 4 }}
 rules:
   - apiGroups: [silq.dev]
     resources: [experiments]
     verbs: [get, list, watch]
   - apiGroups: [silq.dev]
-    resources: [sessions, trials]
+    resources: [sessions]
     verbs: [get, list, watch, create]
+  - apiGroups: [silq.dev]
+    resources: [trials]
+    verbs: [get, create]
   - apiGroups: [silq.dev]
     resources: [experiments/status, sessions/status, trials/status, experiments/finalizers, sessions/finalizers]
     verbs: [update]
@@ -28,26 +36,56 @@ rules:
     verbs: [get, create, delete]
   # No delete: the operator cannot lose evidence or seeds.
   - apiGroups: [""]
-    resources: [persistentvolumeclaims, secrets]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, create]
+  - apiGroups: [""]
+    resources: [secrets]
     verbs: [get, create]
+  # Some clusters ask for `delete` of whoever changes an object's owners.
   - apiGroups: [""]
     resources: [resourcequotas]
     resourceNames: [silq-sessions]
-    verbs: [create, patch]
+    verbs: [create, patch, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
-    verbs: [get, create]
+    verbs: [get, list, create, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
+kind: {{ $kind }}Binding
 metadata:
-  name: {{ .Release.Name }}-operator
+  name: {{ $name }}
+  {{- with .Values.watchNamespace }}
+  namespace: {{ . | quote }}
+  {{- end }}
   labels: {{- include "silq.labels" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ .Release.Name }}-operator
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $name }}}
 subjects:
-  - kind: ServiceAccount
-    name: {{ .Release.Name }}-operator
-    namespace: {{ .Release.Namespace }}
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+{{- if .Values.watchNamespace }}
+---
+# It reads its images' digests from its own pod.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-self
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "silq.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-self
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "silq.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-self}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+{{- end }}

@@ -8,6 +8,10 @@ from pydantic.alias_generators import to_camel
 GROUP = "silq.dev"
 VERSION = "v1alpha1"
 API_VERSION = f"{GROUP}/{VERSION}"
+STOP = f"{GROUP}/stop"
+"""An annotation: "true" on a Session ends it, unadmitted."""
+ACKNOWLEDGED = f"{GROUP}/acknowledged"
+"""An annotation on an Experiment: the IDs of the notices that someone has read, with commas between."""
 
 Json = dict[str, Any]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$", max_length=64)]
@@ -52,6 +56,7 @@ class Metadata(Model):
     uid: str = ""
     generation: int = 0
     resource_version: str = ""
+    annotations: dict[str, str] = Field(default={})
     deletion_timestamp: str | None = None
     owner_references: list[Json] = Field(default=[])
 
@@ -61,7 +66,7 @@ class Column(Model):
 
     name: str
     json_path: str
-    type: Literal["string", "integer", "date"] = "string"
+    type: Literal["string", "integer", "number", "date"] = "string"
     priority: int = 0
 
 

@@ -5,7 +5,19 @@ from typing import ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from silq_game.config import EngineKind
-from silq_operator.api.base import Column, Conditions, Metadata, Model, Resource, Sha256, cel, keyed_by
+from silq_operator.api.base import (
+    ACKNOWLEDGED,
+    Column,
+    Conditions,
+    Metadata,
+    Model,
+    Resource,
+    Sha256,
+    cel,
+    keyed_by,
+)
+from silq_operator.api.generation import Generation
+from silq_operator.api.readiness import Readiness
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -42,12 +54,14 @@ class Arm(Model):
     """An Inspect model, such as `openai/gpt-5.5` or the baselines `silq/explorer` and `silq/random`."""
     reasoning_effort: ReasoningEffort | None = None
     """Passed to the provider. By default the provider chooses."""
+    generation: Generation | None = None
+    """Sampling settings, the context threshold and the time for one request."""
     schedule: Schedule | None = None
     """Replaces the experiment's schedule for this arm."""
     pricing: Pricing | None = None
-    """The model's prices. Spend is not metered yet, so a priced arm is held."""
+    """The model's prices. Research and cost limits need them, but for the baselines."""
     after: Gate | None = None
-    """Holds the arm in AwaitingGate behind another arm's result. Gates cannot be opened yet."""
+    """Holds the arm in AwaitingGate behind another arm's result. A cluster cannot open a gate yet."""
 
 
 class Design(Model):
@@ -85,11 +99,6 @@ class Design(Model):
         return self
 
 
-class Readiness(Model):
-    plan_sha256: Sha256
-    """The plan that was found ready."""
-
-
 def _frozen(field: str) -> tuple[str, str]:
     """A rule for the parent, because a field's own rule is skipped when the field is removed."""
     new, old = f"self.{field}", f"oldSelf.{field}"
@@ -114,7 +123,9 @@ class ExperimentSpec(Design):
     suspend: bool = False
     """Launches no further session; running ones go on. May be changed."""
     readiness: Readiness | None = None
-    """The record that lets Research launch. It cannot be verified yet, so Research is held."""
+    """The record that lets Research launch. A cluster cannot verify it yet, and holds Research."""
+    pause_at_usd: float | None = Field(default=None, gt=0, alias="pauseAtUSD")
+    """Launches nothing once all sessions have spent this. May be changed. Only local runs apply it yet."""
 
 
 class Image(Model):
@@ -153,13 +164,22 @@ class Plan(Model):
     """All else that can affect a result."""
 
 
+class Notice(Model):
+    id: str
+    """What to add to the annotation `silq.dev/acknowledged`."""
+    reason: Literal["SessionFailed", "EarlierEvidence"]
+    """What happened, as one word for programs."""
+    message: str
+    """What happened, for people."""
+
+
 class ExperimentStatus(Model):
     phase: Literal["Pending", "Held", "Running", "Completed"] = "Pending"
     """Pending until planned; Held while nothing runs and nothing may launch."""
     observed_generation: int = 0
     """The generation of the spec that this status reflects."""
     conditions: Conditions = Field(default=[])
-    """Planned, Complete (every session has finished) and Admitted (every session is admitted)."""
+    """Planned, Dispatching (nothing holds launches back), Complete and Admitted (both of every session)."""
     plan: Plan | None = None
     """Everything that can affect a result. Written once."""
     plan_sha256: Sha256 | None = None
@@ -168,6 +188,8 @@ class ExperimentStatus(Model):
     """A commitment to each bundle's secret, which reveals no seed."""
     launches: dict[str, str] = Field(default={})
     """The UID of each Session cleared to launch, by name. Saved before any pod is made."""
+    unacknowledged: list[Notice] = Field(default=[])
+    """What someone must acknowledge before another session launches."""
     sessions: str | None = None
     """Sessions finished, out of all."""
     admitted: int = 0
@@ -201,6 +223,10 @@ class Experiment(Resource):
     kind: Literal["Experiment"]
     metadata: ExperimentMetadata
     spec: ExperimentSpec
-    """What to run. Frozen but for `parallelism`, `suspend` and `readiness`."""
+    """What to run. Frozen but for `parallelism`, `suspend`, `readiness` and `pauseAtUSD`."""
     status: ExperimentStatus = ExperimentStatus()
     """Written by the operator alone."""
+
+    @property
+    def acknowledged(self) -> set[str]:
+        return {each.strip() for each in self.metadata.annotations.get(ACKNOWLEDGED, "").split(",")} - {""}

@@ -5,7 +5,9 @@ from typing import ClassVar, Literal
 from pydantic import ConfigDict, Field
 
 from silq_game.score import Ending
-from silq_operator.api.base import Column, Conditions, Model, Resource, Sha256, Timestamp, cel
+from silq_operator.api.agent_pod import AgentOutage, Usage
+from silq_operator.api.base import STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
+from silq_operator.api.generation import Generation
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -13,12 +15,15 @@ from silq_operator.api.terms import (
     Limits,
     Mode,
     ModelName,
+    Pricing,
     ReasoningEffort,
     Review,
     Schedule,
 )
 
-SessionPhase = Literal["Queued", "AwaitingGate", "Starting", "Running", "Auditing", "Completed", "Failed"]
+SessionPhase = Literal[
+    "Queued", "AwaitingGate", "Skipped", "Starting", "Running", "Auditing", "Completed", "Failed"
+]
 AdmissionState = Literal["Pending", "AwaitingReview", "Admitted", "Unadmitted"]
 
 
@@ -35,6 +40,10 @@ class SessionSpec(Model):
     """The Inspect model that plays."""
     reasoning_effort: ReasoningEffort | None = None
     """Passed to the provider."""
+    generation: Generation = Generation()
+    """How the model is called."""
+    pricing: Pricing | None = None
+    """The model's prices."""
     mode: Mode
     """The experiment's mode."""
     review: Review
@@ -101,7 +110,7 @@ class SessionStatus(Model):
     observed_generation: int = 0
     """The generation of the spec that this status reflects."""
     conditions: Conditions = Field(default=[])
-    """NetworkIsolated, RunnerSucceeded, Complete (whose reason names the cause of any wait) and Admitted."""
+    """Complete (whose reason names any wait), Admitted, NetworkIsolated, RunnerSucceeded, Released."""
     progress: Progress | None = None
     """What the game service reports. It may be counted only once the session is admitted."""
     audit: Audit | None = None
@@ -110,6 +119,12 @@ class SessionStatus(Model):
     """Whether the result may be counted, and why."""
     evidence_claim: str | None = None
     """The PersistentVolumeClaim with the journal, logs and audit. It outlives the Experiment."""
+    agent_outages: list[AgentOutage] = Field(default=[])
+    """When the agent's pod was away, as seen from outside it."""
+    usage: Usage | None = None
+    """What the agent's pod used, by its own account. It has no bearing on the result."""
+    retry_at: Timestamp | None = None
+    """When a session that gave back its pods, for want of room for all three, asks again."""
 
     @property
     def finished(self) -> bool:
@@ -128,6 +143,8 @@ class Session(Resource):
         Column(name="Best-Depth", json_path=".status.progress.bestDepth", type="integer"),
         Column(name="Admission", json_path=".status.admission.state"),
         Column(name="Reason", json_path='.status.conditions[?(@.type=="Admitted")].reason'),
+        Column(name="Resumes", json_path=".status.audit.resumes", type="integer", priority=1),
+        Column(name="Downtime", json_path=".status.audit.downtimeSeconds", type="number", priority=1),
         Column(name="Model", json_path=".spec.model", priority=1),
         Column(name="Review", json_path=".spec.review", priority=1),
     )
@@ -137,3 +154,7 @@ class Session(Resource):
     """The session's terms, taken from the experiment's plan."""
     status: SessionStatus = SessionStatus()
     """Written by the operator alone."""
+
+    @property
+    def stop_requested(self) -> bool:
+        return self.metadata.annotations.get(STOP) == "true"

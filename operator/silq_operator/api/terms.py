@@ -31,7 +31,7 @@ class Limits(Model):
     keys_per_game: int = Field(default=100_000, ge=1, le=MAX_KEYS_PER_GAME)
     """Keys that one game may take."""
     cost_usd: float | None = Field(default=None, gt=0, alias="costUSD")
-    """A cap on one session's model spend. Spend is not metered yet, so a capped session is held."""
+    """A cap on one session's model spend. A session that reaches it is stopped, and is not admitted."""
     provider_retries: int = Field(default=5, ge=0, le=100)
     """Retries of one failed model request."""
     resumes: int = Field(default=10, ge=0, le=1000)

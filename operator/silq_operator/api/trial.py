@@ -22,6 +22,13 @@ class TrialSpec(Model):
     """Sil-Q or the drill."""
 
 
+class Descent(Model):
+    seconds: float
+    """Since the game began, by the game service's clock."""
+    depth: int
+    """In feet."""
+
+
 class TrialStatus(Model):
     outcome: score.TrialStatus = "unstarted"
     """How the game ended, or that it has not."""
@@ -41,6 +48,10 @@ class TrialStatus(Model):
     """When the game began."""
     ended_at: Timestamp | None = None
     """When it ended."""
+    seconds: float | None = None
+    """How long it lasted, once it has ended."""
+    descent: list[Descent] = Field(default=[])
+    """When each new deepest point was reached."""
 
 
 class Trial(Resource):

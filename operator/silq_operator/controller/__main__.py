@@ -1,9 +1,7 @@
 """`python -m silq_operator.controller`: the operator, in the pod that the chart makes."""
 
 import asyncio
-import logging
 import os
-from functools import partial
 from pathlib import Path
 
 import kopf
@@ -12,17 +10,13 @@ from kubernetes.aio.config.incluster_config import load_incluster_config
 
 from silq_game.engine.installation import open_engine
 from silq_operator.api.experiment import Image, Images
-from silq_operator.controller import experiments, sessions
+from silq_operator.controller import logs, manager
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.pod_view import digest
-from silq_operator.controller.queue import WorkQueue
 from silq_operator.controller.settings import Settings
 from silq_operator.controller.specs.pods import ENGINE_DIRECTORY
-from silq_operator.controller.watches import kopf_registry, kopf_settings
 from silq_operator.environment import installed_environment
-
-_SESSION_WORKERS = 16
 
 
 async def _own_images(kube: Namespace, pod_name: str) -> Images:
@@ -42,34 +36,16 @@ async def _own_images(kube: Namespace, pod_name: str) -> Images:
 
 
 async def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("httpx").setLevel(logging.WARNING)
-    logging.getLogger("kopf.objects").setLevel(logging.WARNING)
-    logging.getLogger("aiohttp.access").setLevel(logging.WARNING)
+    logs.configure()
     settings = Settings.model_validate_json(os.environ["SILQ_SETTINGS"])
     engines = ["drill", ENGINE_DIRECTORY] if any(Path(ENGINE_DIRECTORY).iterdir()) else ["drill"]
     identities = [open_engine(engine).identity for engine in engines]
     load_incluster_config()  # type: ignore[no-untyped-call]
 
-    async with ApiClient() as client, asyncio.TaskGroup() as group:
+    async with ApiClient() as client:
         images = await _own_images(Namespace(client, settings.namespace), os.environ["POD_NAME"])
-        context = Context(
-            client, settings, {each.kind: installed_environment(each, images) for each in identities}
-        )
-        experiment_queue = WorkQueue(partial(experiments.reconcile, context))
-        session_queue = WorkQueue(partial(sessions.reconcile, context))
-        # One worker for experiments, so that two cannot both take the last room in a quota.
-        queues = [experiment_queue, *[session_queue] * _SESSION_WORKERS]
-        workers = [group.create_task(queue.work()) for queue in queues]
-        await kopf.operator(
-            registry=kopf_registry(context, experiment_queue, session_queue),
-            settings=kopf_settings(),
-            standalone=True,
-            clusterwide=True,
-            liveness_endpoint="http://0.0.0.0:8080/healthz",
-        )
-        for worker in workers:
-            worker.cancel()
+        environments = {each.kind: installed_environment(each, images) for each in identities}
+        await manager.run(Context(client, settings, environments), kopf.login_with_service_account, "0.0.0.0")
 
 
 asyncio.run(main())

@@ -19,6 +19,11 @@ def find(conditions: list[Condition], name: str) -> Condition | None:
     return next((each for each in conditions if each.type == name), None)
 
 
+def reason(conditions: list[Condition], name: str) -> str | None:
+    found = find(conditions, name)
+    return found.reason if found else None
+
+
 def updated(conditions: list[Condition], now: float, **facts: Fact) -> list[Condition]:
     """The transition time moves only when the status flips. Conditions that are not named stay."""
     merged = {each.type: each for each in conditions}

@@ -7,23 +7,25 @@ from kubernetes.aio.client.api_client import ApiClient
 from silq_game.config import EngineKind
 from silq_operator.api.experiment import Environment, Experiment
 from silq_operator.api.session import Session
-from silq_operator.api.trial import Trial
 from silq_operator.controller.kube import Namespace
+from silq_operator.controller.queue import Key
 from silq_operator.controller.settings import Settings
 from silq_operator.controller.store import Store
+from silq_operator.controller.trials import Games
 
 
 class Context:
     def __init__(
         self, client: ApiClient, settings: Settings, environments: Mapping[EngineKind, Environment]
     ) -> None:
-        self._client = client
+        self.client = client
         self.settings = settings
         self.environments = environments
         """One for each engine that the image holds."""
         self.experiments = Store(client, Experiment)
         self.sessions = Store(client, Session)
-        self.trials = Store(client, Trial)
+        self.games: dict[Key, Games] = {}
+        """Of the sessions that have launched and not finished."""
 
     def namespace(self, name: str) -> Namespace:
-        return Namespace(self._client, name)
+        return Namespace(self.client, name)

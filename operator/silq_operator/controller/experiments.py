@@ -5,10 +5,10 @@ This makes no pod. A Session starts only once it finds itself in the saved `stat
 
 import time
 
-from silq_operator.api.experiment import Experiment, ExperimentStatus
+from silq_operator.api.experiment import Experiment, ExperimentStatus, Notice
 from silq_operator.api.session import Session
 from silq_operator.api.terms import AgentBudget
-from silq_operator.controller import conditions, summary
+from silq_operator.controller import conditions, events, summary
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import KubeError
 from silq_operator.controller.provision import Obstacle
@@ -35,6 +35,9 @@ async def reconcile(context: Context, namespace: str, name: str) -> float | None
         status, again = experiment.status.model_copy(update={"conditions": noted}), _OBSTACLE_SECONDS
     update = {"observed_generation": experiment.metadata.generation}
     await context.experiments.write_status(experiment, status.model_copy(update=update))
+    await events.post(
+        context.namespace(namespace), experiment, experiment.status.conditions, status.conditions
+    )
     return again
 
 
@@ -64,21 +67,51 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
     statuses = summary.statuses(sessions)
     finished = {name for name, each in statuses.items() if each.finished}
 
-    launches, crowded = dict(status.launches), False
-    if due := dispatch(experiment.spec, assignments, launches, finished):
-        kube = context.namespace(experiment.metadata.namespace)
-        if "hard" not in (await kube.apply(quota.resource_quota(context.settings))).get("status", {}):
-            return status, _QUOTA_SECONDS  # a new quota is not enforced until it has a status
+    notices: list[Notice] = []
+    if statuses.keys() - finished - status.launches.keys():
+        notices = await _earlier_evidence(context, experiment) + summary.failures(status.launches, statuses)
+        notices = [each for each in notices if each.id not in experiment.acknowledged]
+    held = summary.unacknowledged(experiment.metadata.name, notices[0]) if notices else None
+
+    launches = dict(status.launches)
+    if not held and (due := dispatch(experiment.spec, assignments, launches, finished)):
+        if not await _quota_in_force(context, experiment):
+            return status, _QUOTA_SECONDS
         running = await _running_agents(context, experiment.metadata.namespace)
         for assignment in due:
             running.append(assignment.agent)
-            if crowded := not quota.fits(running, context.settings):
+            if not quota.fits(running, context.settings):
+                held = summary.QUOTA_FULL
                 break
             if session := sessions[assignment.name]:
                 launches[assignment.name] = session.metadata.uid
-    status = status.model_copy(update={"launches": launches})
-    status = summary.summarise(experiment.spec, status, statuses, crowded=crowded, now=time.time())
-    return status, _OBSTACLE_SECONDS if crowded else None
+    status = status.model_copy(update={"launches": launches, "unacknowledged": notices})
+    status = summary.summarise(experiment.spec, status, statuses, held=held, now=time.time())
+    return status, _OBSTACLE_SECONDS if held else None
+
+
+async def _earlier_evidence(context: Context, experiment: Experiment) -> list[Notice]:
+    """A manifest that is applied again after its deletion, as by a sync tool, must not pay again unasked."""
+    if experiment.status.launches:
+        return []
+    meta = experiment.metadata
+    claims = await context.namespace(meta.namespace).select(
+        "PersistentVolumeClaim", {names.EXPERIMENT: meta.name}
+    )
+    kept = [each["metadata"] for each in claims if "deletionTimestamp" not in each["metadata"]]
+    earlier = [each["name"] for each in kept if names.EVIDENCE in each["labels"]]
+    if not earlier:
+        return []
+    message = f"an Experiment of this name has run before and left evidence, such as the claim {earlier[0]}"
+    return [Notice(id=meta.uid, reason="EarlierEvidence", message=message)]
+
+
+async def _quota_in_force(context: Context, experiment: Experiment) -> bool:
+    """A new quota is not enforced until it has a status."""
+    namespace = experiment.metadata.namespace
+    users = {each.metadata.uid: each for each in context.experiments.known(namespace) if each.status.launches}
+    body = quota.resource_quota(context.settings, (users | {experiment.metadata.uid: experiment}).values())
+    return "hard" in (await context.namespace(namespace).apply(body)).get("status", {})
 
 
 async def _session(context: Context, experiment: Experiment, assignment: Assignment) -> Session | None:
@@ -89,6 +122,7 @@ async def _session(context: Context, experiment: Experiment, assignment: Assignm
     metadata = names.experiment_child(experiment, assignment.name, {names.ARM: assignment.arm})
     session = await context.sessions.ensure(metadata, assignment.spec)
     if not experiment.owns(session) or session.spec != assignment.spec:
+        context.sessions.forget(session.metadata.namespace, assignment.name)  # it may be on its way out
         raise Obstacle("NameTaken", f"Session {assignment.name} is not this experiment's")
     return session
 

@@ -1,10 +1,12 @@
 """The API server, in plain JSON. The client's generated models are slow to build and are not needed."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kubernetes.aio.client.api_client import ApiClient
 
+from silq_game.errors import SilqError
 from silq_operator.api.base import API_VERSION, Json
 
 _TIMEOUT = 30
@@ -13,10 +15,11 @@ _GROUPED = {
     "Session": f"/apis/{API_VERSION}",
     "Trial": f"/apis/{API_VERSION}",
     "NetworkPolicy": "/apis/networking.k8s.io/v1",
+    "PodDisruptionBudget": "/apis/policy/v1",
 }
 
 
-class KubeError(Exception):
+class KubeError(SilqError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -24,7 +27,7 @@ class KubeError(Exception):
 
 @dataclass(frozen=True)
 class Namespace:
-    """The objects of one namespace."""
+    """The objects of one namespace or, for listing only, of all if it has no name."""
 
     client: ApiClient
     name: str
@@ -32,22 +35,33 @@ class Namespace:
     async def get(self, kind: str, name: str) -> Json | None:
         return await self._request_if_present("GET", kind, name)
 
-    async def select(self, kind: str, labels: dict[str, str]) -> list[Json]:
-        selector = ",".join(f"{key}={value}" for key, value in labels.items())
+    async def select(self, kind: str, labels: Mapping[str, str | None]) -> list[Json]:
+        """A label whose value is None must be absent."""
+        selector = ",".join(f"!{key}" if value is None else f"{key}={value}" for key, value in labels.items())
         return list((await self._request("GET", kind, query={"labelSelector": selector}))["items"])
+
+    async def create(self, body: Json) -> Json:
+        return await self._request("POST", body["kind"], body=body)
 
     async def ensure(self, body: Json) -> Json:
         """Creates the object, or returns the one that has its name. It never changes one."""
         try:
-            return await self._request("POST", body["kind"], body=body)
+            return await self.create(body)
         except KubeError as error:
-            if error.status != 409:
-                raise
-        return await self._request("GET", body["kind"], body["metadata"]["name"])
+            # A full quota refuses even an object that exists.
+            if error.status in (403, 409) and (
+                found := await self.get(body["kind"], body["metadata"]["name"])
+            ):
+                return found
+            raise
 
     async def apply(self, body: Json) -> Json:
         query = {"fieldManager": "silq-operator", "force": "true"}
         return await self._request("PATCH", body["kind"], body["metadata"]["name"], query=query, body=body)
+
+    async def patch(self, kind: str, name: str, change: Json) -> Json:
+        """A JSON merge patch."""
+        return await self._request("PATCH", kind, name, body=change)
 
     async def replace_status(self, body: Json) -> Json:
         """Fails with 409 unless the body's resource version is the current one."""
@@ -68,8 +82,11 @@ class Namespace:
         self, method: str, kind: str, name: str = "", *, query: Json | None = None, body: Json | None = None
     ) -> Json:
         plural = f"{kind.lower()}s".replace("ys", "ies")
-        path = f"{_GROUPED.get(kind, '/api/v1')}/namespaces/{self.name}/{plural}/{name}".rstrip("/")
-        content = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
+        scope = f"/namespaces/{self.name}" if self.name else ""
+        path = f"{_GROUPED.get(kind, '/api/v1')}{scope}/{plural}/{name}".rstrip("/")
+        content = "application/json"
+        if method == "PATCH":
+            content = "application/apply-patch+yaml" if query else "application/merge-patch+json"
         request = await self.client.param_serialize(
             method,
             path,

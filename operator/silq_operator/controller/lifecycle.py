@@ -4,6 +4,7 @@ Starting -> Running -> Auditing -> Completed, or Failed when there is nothing so
 A pod is deleted only on the strength of a status that is already saved.
 """
 
+import random
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -13,18 +14,18 @@ from silq_client.isolation import NOT_ISOLATED
 from silq_game.score import Snapshot
 from silq_operator.api.experiment import Images
 from silq_operator.api.session import Admission, Audit, Reason, Session, SessionPhase, SessionStatus
-from silq_operator.controller import conditions
+from silq_operator.controller import conditions, outages
 from silq_operator.controller.conditions import Fact
 from silq_operator.controller.pod_view import PodView
-from silq_operator.controller.specs.names import Role
+from silq_operator.controller.specs.names import PLAYERS, Role
 from silq_operator.study import projection
 from silq_operator.study.admission import Verdict, admit
 from silq_operator.study.assignment import Assignment
 
-_PLAYERS: tuple[Role, ...] = ("game", "agent", "runner")
 _FINISHED = "the runner has written its log"
 _PERMANENT_FAULT = 2
 """The runner's exit code when starting it again cannot help."""
+STOPPED = Reason(code="Stopped", message="stopped on request")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Observation:
     pods: Mapping[Role, PodView]
     snapshot: Snapshot | None = None
     """None if the game did not answer."""
+    breach: str | None = None
+    """How the namespace's policies open the agent's pod."""
+    unbound: str | None = None
+    """A claim that a pod is waiting for."""
+    start_patience: float = 120.0
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,31 @@ def decide(session: Session, seen: Observation) -> Decision:
         return Decision(_failed(status, seen, lost))
     if seen.snapshot:
         status = status.model_copy(update={"progress": projection.progress(seen.snapshot)})
-    if fault := _fault(seen):
+    if status.phase == "Auditing":
+        return _audit(session, seen)
+    # Once the games are over, neither a stop nor a new policy can take back their result.
+    undecided = status.progress is None or status.progress.ending in (None, "stopped")
+    breach = Reason(code="NotIsolated", message=seen.breach) if seen.breach and undecided else None
+    if fault := _fault(seen) or breach:
         return Decision(status, stop=True) if _clock_runs(seen) else Decision(_failed(status, seen, fault))
-    return _audit(session, seen) if status.phase == "Auditing" else _play(session, status, seen)
+    if session.stop_requested and undecided:
+        if _clock_runs(seen):
+            return Decision(status, stop=True)
+        if conditions.reason(status.conditions, "Complete") != "Playing":
+            return Decision(_failed(status, seen, STOPPED))  # no runner can be counted on to finish its log
+    return _play(session, status, seen)
+
+
+def refused(status: SessionStatus, seen: Observation, reason: str, message: str) -> SessionStatus:
+    """When what a decision asked for could not be made."""
+    if status.phase in ("Running", "Auditing"):
+        return waiting(status, seen.now, status.phase, reason, message)
+    status = waiting(status, seen.now, "Queued", reason, message)
+    return _stepping_back(status, seen) if reason == "QuotaFull" else status
+
+
+def stopped_in_queue(status: SessionStatus, now: float) -> SessionStatus:
+    return _finished(status, now, "Failed", Admission(state="Unadmitted", reasons=[STOPPED]))
 
 
 def waiting(
@@ -73,6 +101,11 @@ def _play(session: Session, status: SessionStatus, seen: Observation) -> Decisio
     if agent and agent.proof and agent.proof.code == 0:
         status = _with(status, seen, NetworkIsolated=(True, "Proved", agent.proof.message.strip()))
 
+    if session.status.phase in ("Starting", "Running"):
+        status = status.model_copy(
+            update={"agent_outages": outages.followed(status.agent_outages, agent, seen.now)}
+        )
+
     departure = _departure(runner, session.spec.limits.resumes)
     if departure and snapshot:
         if snapshot.ending:
@@ -81,29 +114,61 @@ def _play(session: Session, status: SessionStatus, seen: Observation) -> Decisio
             status = _with(
                 status, seen, RunnerSucceeded=(clean, "Exited" if clean else "RunnerFailed", departure)
             )
+            status = status.model_copy(
+                update={"agent_outages": outages.closed(status.agent_outages, seen.now)}
+            )
             return Decision(waiting(status, seen.now, "Auditing", "Auditing", "play has ended"))
         if snapshot.lease:
             return Decision(status, stop=True)
         return Decision(_failed(status, seen, Reason(code="RunnerFailed", message=departure)))
 
     launched = status.progress is not None and status.progress.launched_at is not None
-    usual = ("Playing", "the clock is running") if launched else ("Starting", "the pods are starting")
+    if not launched and status.retry_at and seen.now < projection.seconds_of(status.retry_at):
+        return Decision(status, delete=tuple(role for role, pod in seen.pods.items() if not pod.deleting))
+    status = status.model_copy(update={"retry_at": None})
+    if launched:
+        status = waiting(
+            status, seen.now, "Running", *(_obstacle(seen) or ("Playing", "the clock is running"))
+        )
+    else:
+        status = _starting(status, seen)
     # Any pod may be made again: the game recovers from its journal, and a new runner presents the same
     # lease and continues the conversation in its log.
-    evicted = [role for role, pod in seen.pods.items() if pod.ended and not (role == "runner" and departure)]
+    spent = {role for role, pod in seen.pods.items() if pod.ended and not (role == "runner" and departure)}
+    if agent and agent.loss and agent.loss[0] == "SelfInflicted" and launched:
+        # Its own deletion would read as the cluster's doing, so whose doing it is must be saved first.
+        spent = spent | {"agent"} if outages.is_open(session.status.agent_outages) else spent - {"agent"}
     return Decision(
-        waiting(status, seen.now, "Running" if launched else "Starting", *(_obstacle(seen) or usual)),
-        create=tuple(role for role in _PLAYERS if role not in seen.pods),
-        delete=tuple(evicted),
+        status,
+        create=tuple(role for role in PLAYERS if role not in seen.pods),
+        delete=tuple(role for role in PLAYERS if role in spent),
     )
+
+
+def _starting(status: SessionStatus, seen: Observation) -> SessionStatus:
+    reason, message = _obstacle(seen) or ("Starting", "the pods are starting")
+    status = waiting(status, seen.now, "Queued" if reason == "Unschedulable" else "Starting", reason, message)
+    pods = seen.pods.values()
+    waited = max((seen.now - pod.created_at for pod in pods if not pod.scheduled), default=0.0)
+    if reason == "Unschedulable" and waited > seen.start_patience and any(pod.scheduled for pod in pods):
+        return _stepping_back(status, seen)
+    return status
+
+
+def _stepping_back(status: SessionStatus, seen: Observation) -> SessionStatus:
+    """Half-started sessions could wait for each other for ever. Each gives way, for a time of its own."""
+    pause = seen.start_patience * random.uniform(0.25, 1)
+    return status.model_copy(update={"retry_at": projection.timestamp(seen.now + pause)})
 
 
 def _audit(session: Session, seen: Observation) -> Decision:
     status, audit = session.status, seen.pods.get("audit")
-    if writers := [role for role in _PLAYERS if role in seen.pods]:
+    if writers := [role for role in PLAYERS if role in seen.pods]:
         return Decision(status, delete=tuple(role for role in writers if not seen.pods[role].deleting))
     if audit is None:
         return Decision(status, create=("audit",))
+    if fault := _fault(seen):  # the evidence is sound, and can wait for the right image
+        return Decision(waiting(status, seen.now, "Auditing", fault.code, fault.message))
     if not audit.ended:
         doing = _obstacle(seen) or ("Auditing", "the journal is being replayed")
         return Decision(waiting(status, seen.now, "Auditing", *doing))
@@ -125,7 +190,7 @@ def _audit(session: Session, seen: Observation) -> Decision:
         downtime_seconds=verdict.downtime_seconds,
     )
     status = status.model_copy(update={"audit": measured})
-    return Decision(_finished(status, seen, "Completed", admission))
+    return Decision(_finished(status, seen.now, "Completed", admission))
 
 
 def _fault(seen: Observation) -> Reason | None:
@@ -149,7 +214,9 @@ def _obstacle(seen: Observation) -> tuple[str, str] | None:
     for role, pod in seen.pods.items():
         if pod.obstacle:
             return pod.obstacle[0], f"the {role} pod: {pod.obstacle[1]}"
-    return None
+        if pod.loss and pod.loss[0] == "NodeLost":
+            return "NodeLost", f"the {role} pod's node does not answer"
+    return ("VolumeUnbound", seen.unbound) if seen.unbound else None
 
 
 def _departure(runner: PodView | None, resumes: int) -> str | None:
@@ -167,17 +234,17 @@ def _departure(runner: PodView | None, resumes: int) -> str | None:
 def _failed(status: SessionStatus, seen: Observation, reason: Reason) -> SessionStatus:
     if reason.code == "NotIsolated":
         status = _with(status, seen, NetworkIsolated=(False, reason.code, reason.message))
-    return _finished(status, seen, "Failed", Admission(state="Unadmitted", reasons=[reason]))
+    return _finished(status, seen.now, "Failed", Admission(state="Unadmitted", reasons=[reason]))
 
 
-def _finished(
-    status: SessionStatus, seen: Observation, phase: SessionPhase, admission: Admission
-) -> SessionStatus:
+def _finished(status: SessionStatus, now: float, phase: SessionPhase, admission: Admission) -> SessionStatus:
     admitted = {"Admitted": True, "Unadmitted": False}.get(admission.state)
     reason = admission.reasons[0].code if admission.reasons else admission.state
     message = "; ".join(each.message for each in admission.reasons)
-    status = _with(status, seen, Complete=(True, phase, ""), Admitted=(admitted, reason, message))
-    return status.model_copy(update={"phase": phase, "admission": admission})
+    noted = conditions.updated(
+        status.conditions, now, Complete=(True, phase, ""), Admitted=(admitted, reason, message)
+    )
+    return status.model_copy(update={"phase": phase, "admission": admission, "conditions": noted})
 
 
 def _with(status: SessionStatus, seen: Observation, **facts: Fact) -> SessionStatus:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from silq_operator.api.agent_pod import OutageCause
 from silq_operator.api.base import Json
+from silq_operator.study.projection import seconds_of
 
 _MAX_MESSAGE = 400
 
@@ -12,6 +14,7 @@ class Exit:
     code: int
     message: str
     """The termination message or, after a failure without one, the end of the log."""
+    out_of_memory: bool = False
 
     @property
     def summary(self) -> str:
@@ -22,7 +25,12 @@ class Exit:
 @dataclass(frozen=True)
 class PodView:
     ip: str | None = None
+    created_at: float = 0.0
+    scheduled: bool = True
     running: bool = False
+    started_at: float = 0.0
+    """Of the container that is running."""
+    container: str = ""
     ended: bool = False
     """The kubelet will not run it again."""
     deleting: bool = False
@@ -34,14 +42,21 @@ class PodView:
     digests: frozenset[str] = frozenset()
     obstacle: tuple[str, str] | None = None
     """Why it is not running, as a reason and a message."""
+    loss: tuple[OutageCause, float | None] | None = None
+    """Why it is going or gone for good, and since when if Kubernetes says."""
 
     @classmethod
     def of(cls, pod: Json) -> "PodView":
         status = pod.get("status", {})
         init, main = status.get("initContainerStatuses", []), status.get("containerStatuses", [])
+        running = next((each for each in main if "running" in each["state"]), None)
         return cls(
             ip=status.get("podIP"),
-            running=any("running" in each["state"] for each in main),
+            created_at=seconds_of(pod["metadata"]["creationTimestamp"]),
+            scheduled="nodeName" in pod["spec"],
+            running=running is not None,
+            started_at=seconds_of(running["state"]["running"]["startedAt"]) if running else 0.0,
+            container=running["containerID"] if running else "",
             ended=status.get("phase") in ("Succeeded", "Failed"),
             deleting="deletionTimestamp" in pod["metadata"],
             restarts=sum(each["restartCount"] for each in main),
@@ -49,6 +64,7 @@ class PodView:
             proof=_last_exit(init),
             digests=frozenset(digest(each) for each in init + main if each.get("imageID")),
             obstacle=_obstacle(status, init + main),
+            loss=_loss(pod["metadata"], status),
         )
 
 
@@ -60,7 +76,30 @@ def digest(container_status: Json) -> str:
 def _last_exit(containers: list[Json]) -> Exit | None:
     for container in containers:
         if ended := container["state"].get("terminated") or container.get("lastState", {}).get("terminated"):
-            return Exit(ended["exitCode"], ended.get("message") or ended.get("reason", ""))
+            reason = ended.get("reason", "")
+            return Exit(ended["exitCode"], ended.get("message") or reason, reason == "OOMKilled")
+    return None
+
+
+def _loss(metadata: Json, status: Json) -> tuple[OutageCause, float | None] | None:
+    """No process in a pod can delete it or set these conditions. It can get it evicted, by filling a disk."""
+    conditions = {each["type"]: each for each in status.get("conditions", [])}
+    held = {name for name, each in conditions.items() if each["status"] == "True"}
+    if "ContainersReady" in held and "Ready" not in held:  # the node controller changes only the second
+        return "NodeLost", seconds_of(conditions["Ready"]["lastTransitionTime"])
+    if "DisruptionTarget" in held:
+        return "Disrupted", seconds_of(conditions["DisruptionTarget"]["lastTransitionTime"])
+    if status.get("reason") == "Evicted":
+        return "SelfInflicted", None
+    if due := metadata.get("deletionTimestamp"):
+        return "Deleted", seconds_of(due) - metadata.get("deletionGracePeriodSeconds", 0)
+    if status.get("phase") in ("Succeeded", "Failed"):  # a kubelet refused it, as after a reboot
+        return "Disrupted", None
+    if any(
+        each["state"].get("waiting", {}).get("reason") == "CrashLoopBackOff"
+        for each in status.get("containerStatuses", [])
+    ):
+        return "SelfInflicted", None
     return None
 
 

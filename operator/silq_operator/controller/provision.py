@@ -1,14 +1,16 @@
-"""Makes a session's pods, after all that they need: policies always come before pods."""
+"""Makes a session's pods after all that they need, and removes them before it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from silq_operator.api.base import Json
 from silq_operator.api.experiment import Experiment, Images
 from silq_operator.api.session import Session
 from silq_operator.controller.kube import KubeError, Namespace
+from silq_operator.controller.pod_view import PodView
 from silq_operator.controller.settings import Settings
-from silq_operator.controller.specs import names, network, secrets, volumes
+from silq_operator.controller.specs import disruption, names, network, secrets, volumes
 from silq_operator.controller.specs.names import Role
 from silq_operator.controller.specs.pods import Pods
 
@@ -33,18 +35,20 @@ async def provision(
         return
 
     async def ensure(bodies: Sequence[Json]) -> list[Json]:
-        return await asyncio.gather(*(_ensure_own(kube, session, body) for body in bodies))
+        # All are awaited even if one is refused, so that nothing is made after this pass has ended.
+        made = [asyncio.create_task(_ensure_own(kube, session, body)) for body in bodies]
+        await asyncio.gather(*made, return_exceptions=True)
+        return [each.result() for each in made]
 
-    if "runner" in roles:
-        await _check_credentials(kube, experiment)
-    needs = [*network.policies(session, settings), secrets.tokens(session)]
-    if session.status.phase in ("Queued", "Starting") and "game" in roles:
-        # Once play has begun, a lost claim must never be replaced by an empty one.
+    keys = await _credential_keys(kube, experiment) if "runner" in roles else []
+    needs = [*network.policies(session, settings), secrets.tokens(session), disruption.budget(session)]
+    if session.status.evidence_claim is None:
+        # Once play may have begun, a lost claim must never be replaced by an empty one.
         needs += [volumes.evidence(experiment, session, settings), volumes.workspace(session, settings)]
     services = await ensure([network.service(session, role) for role in network.SERVED])
     await ensure(needs)
     ips = {role: each["spec"]["clusterIP"] for role, each in zip(network.SERVED, services, strict=True)}
-    pods = Pods(experiment, session, images, settings, ips)
+    pods = Pods(experiment, session, images, settings, ips, keys)
     await ensure([pods.build(role) for role in roles])
 
 
@@ -53,17 +57,34 @@ async def _ensure_own(kube: Namespace, session: Session, body: Json) -> Json:
         stored = await kube.ensure(body)
     except KubeError as error:
         if error.status in (403, 422):
-            raise Obstacle("CreationRefused", str(error)) from error
+            full = "exceeded quota" in str(error)
+            raise Obstacle("QuotaFull" if full else "CreationRefused", str(error)) from error
         raise
     if stored["metadata"].get("labels", {}).get(names.SESSION_UID) != session.metadata.uid:
         raise Obstacle("NameTaken", f"{body['kind']} {body['metadata']['name']} is not this session's")
     return stored
 
 
-async def _check_credentials(kube: Namespace, experiment: Experiment) -> None:
+async def _credential_keys(kube: Namespace, experiment: Experiment) -> list[str]:
     """Without the label, whoever may create an Experiment could put any Secret into a pod."""
     if credentials := experiment.spec.credentials:
         secret = await kube.get("Secret", credentials.secret_name)
         if not secret or secret["metadata"].get("labels", {}).get(names.CREDENTIALS) != "true":
             message = f"there is no Secret {credentials.secret_name} labelled {names.CREDENTIALS}=true"
             raise Obstacle("CredentialsMissing", message)
+        return list(secret.get("data", {}))
+    return []
+
+
+async def release(kube: Namespace, session: Session, pods: Mapping[Role, PodView]) -> bool:
+    """Removes what a finished session no longer needs; policies outlast pods. Returns whether all is gone."""
+    doomed = [("Pod", role) for role, pod in pods.items() if not pod.deleting]
+    others = [
+        *(("Service", role) for role in network.SERVED),
+        *(("NetworkPolicy", role) for role in get_args(Role)),
+        ("PodDisruptionBudget", disruption.PART),
+    ]
+    await asyncio.gather(
+        *(kube.delete(kind, names.child_name(session, part)) for kind, part in (doomed if pods else others))
+    )
+    return not pods

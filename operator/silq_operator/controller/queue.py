@@ -23,6 +23,7 @@ _log = logging.getLogger(__name__)
 class WorkQueue:
     def __init__(self, reconcile: Reconcile) -> None:
         self._reconcile = reconcile
+        self.errors = 0
         self._ready: asyncio.Queue[Key] = asyncio.Queue()
         self._wanted: set[Key] = set()
         self._busy: set[Key] = set()
@@ -53,7 +54,8 @@ class WorkQueue:
         except Exception as error:
             # An object that has changed or gone since it was read is routine.
             if not (isinstance(error, KubeError) and error.status in (404, 409)):
-                _log.exception("reconciling %s/%s failed", *key)
+                self.errors += 1
+                _log.exception("reconciling failed", extra={"object": "/".join(key)})
             self._failures[key] += 1
             return min(_LAST_RETRY, _FIRST_RETRY * 2.0 ** min(self._failures[key], 16))
         del self._failures[key]

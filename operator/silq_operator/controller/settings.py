@@ -1,7 +1,7 @@
 """What the chart tells the operator, as JSON in SILQ_SETTINGS."""
 
 from silq_operator.api.base import Json, Model
-from silq_operator.api.units import Cpu, Size
+from silq_operator.api.units import Cpu, Duration, Size
 
 
 class Workload(Model):
@@ -21,6 +21,9 @@ class Quota(Model):
 
 class Settings(Model):
     namespace: str
+    """The operator's own."""
+    watch_namespace: str = ""
+    """Empty for all."""
     operator_labels: dict[str, str]
     priority_class: str
     storage_class: str | None = None
@@ -30,3 +33,11 @@ class Settings(Model):
     quota: Quota
     provider_egress: list[Json]
     """NetworkPolicy egress rules that let a runner reach its model."""
+    base_urls: dict[str, str] = {}
+    """Variables for the runner, unless its credentials have them."""
+    start_patience: Duration = "2m"
+    """How long a session holds some of its pods while another finds no node."""
+    placement: Json = {}
+    """Fields of every pod's spec: node selector, tolerations and pull secrets."""
+    runtime_class_name: str = ""
+    """For the agent's pod."""

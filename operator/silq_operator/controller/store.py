@@ -1,15 +1,18 @@
 """The operator's view of its own resources: fed by watches, and at once by its own writes."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 from kubernetes.aio.client.api_client import ApiClient
+from pydantic import ValidationError
 
 from silq_operator.api.base import API_VERSION, Json, Model, Resource
 from silq_operator.controller.kube import KubeError, Namespace
 
 R = TypeVar("R", bound=Resource)
+_log = logging.getLogger(__name__)
 
 
 class Store(Generic[R]):
@@ -21,6 +24,25 @@ class Store(Generic[R]):
 
     def known(self, namespace: str) -> Iterable[R]:
         return self._objects[namespace].values()
+
+    def everything(self) -> list[R]:
+        """Safe to call from another thread."""
+        return [each for objects in list(self._objects.values()) for each in list(objects.values())]
+
+    async def resync(self, namespace: str) -> list[R]:
+        """Returns what has changed or gone: a watch that reconnects does not tell of deletions."""
+        missing = {each.metadata.uid: each for each in self.everything()}
+        changed = []
+        for body in await Namespace(self._client, namespace).select(self._resource.__name__, {}):
+            old = missing.pop(body["metadata"]["uid"], None)
+            if old is None or old.metadata.resource_version != body["metadata"]["resourceVersion"]:
+                try:
+                    changed.append(self.remember(body))
+                except ValidationError:  # one such object must not stop the others
+                    _log.exception("cannot read %(namespace)s/%(name)s", body["metadata"])
+        for each in missing.values():
+            self.forget(each.metadata.namespace, each.metadata.name)
+        return [*changed, *missing.values()]
 
     def remember(self, body: Json) -> R:
         """Keeps the newer of the body and what is known, since a watch lags behind our own writes."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from silq_operator.api.experiment import ExperimentSpec, ExperimentStatus
+from silq_operator.api.experiment import ExperimentSpec, ExperimentStatus, Notice
 from silq_operator.api.session import Admission, Reason, Session, SessionStatus
 from silq_operator.controller import conditions
 from silq_operator.controller.conditions import Fact
@@ -23,12 +23,25 @@ def statuses(sessions: Mapping[str, Session | None]) -> dict[str, SessionStatus]
     return {name: session.status if session else _DELETED for name, session in sessions.items()}
 
 
+def failures(launches: Mapping[str, str], sessions: Mapping[str, SessionStatus]) -> list[Notice]:
+    """Whatever voided one paid session may void the next."""
+    return [
+        Notice(id=uid, reason="SessionFailed", message=f"{name} is unadmitted: {admission.reasons[0].code}")
+        for name, uid in launches.items()
+        if (admission := sessions[name].admission).state == "Unadmitted"
+    ]
+
+
+def unacknowledged(experiment: str, notice: Notice) -> Hold:
+    return Hold(notice.reason, f"{notice.message}; to go on, run: silqctl acknowledge {experiment}")
+
+
 def summarise(
     spec: ExperimentSpec,
     status: ExperimentStatus,
     sessions: Mapping[str, SessionStatus],
     *,
-    crowded: bool,
+    held: Hold | None,
     now: float,
 ) -> ExperimentStatus:
     finished = sum(each.finished for each in sessions.values())
@@ -40,13 +53,17 @@ def summarise(
     else:
         phase = "Running" if any(not sessions[name].finished for name in status.launches) else "Held"
         holds = (hold(spec, arm.name) for arm in spec.arms if phase == "Held")
-        cause = QUOTA_FULL if crowded else next(filter(None, holds), Hold("Running", tally))
+        cause = held or next(filter(None, holds), Hold("Running", tally))
         complete = (False, cause.reason, cause.message)
     return status.model_copy(
         update={
             "phase": phase,
             "conditions": conditions.updated(
-                status.conditions, now, Complete=complete, Admitted=_all_admitted(sessions)
+                status.conditions,
+                now,
+                Dispatching=(False, held.reason, held.message) if held else (True, "Dispatching", ""),
+                Complete=complete,
+                Admitted=_all_admitted(sessions),
             ),
             "sessions": f"{finished}/{len(sessions)}",
             "admitted": len(admitted),

@@ -3,11 +3,15 @@
 Only `on.event` handlers are used, so kopf adds no finalizer and writes nothing.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import kopf
 
 from silq_operator.api.base import GROUP, VERSION, Resource
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Session
 from silq_operator.controller.context import Context
 from silq_operator.controller.queue import WorkQueue
 from silq_operator.controller.specs import names
@@ -27,32 +31,45 @@ def kopf_settings() -> kopf.OperatorSettings:
     return settings
 
 
-def kopf_registry(context: Context, experiments: WorkQueue, sessions: WorkQueue) -> kopf.OperatorRegistry:
+@dataclass(frozen=True)
+class Changes:
+    """What must be reconciled when an object has changed."""
+
+    context: Context
+    experiments: WorkQueue
+    sessions: WorkQueue
+
+    def experiment(self, experiment: Experiment) -> None:
+        namespace, name = experiment.metadata.namespace, experiment.metadata.name
+        self.experiments.add((namespace, name))
+        for session in self.context.sessions.known(namespace):
+            if session.spec.experiment == name and session.status.phase in ("Queued", "AwaitingGate"):
+                self.sessions.add((namespace, session.metadata.name))
+
+    def session(self, session: Session, *, maybe_gone: bool) -> None:
+        self.sessions.add((session.metadata.namespace, session.metadata.name))
+        # An experiment's pass reads all its sessions, and uses only those that have finished.
+        if maybe_gone or session.status.finished:
+            self.experiments.add((session.metadata.namespace, session.spec.experiment))
+
+
+def kopf_registry(
+    changes: Changes, login: Callable[..., kopf.ConnectionInfo | None]
+) -> kopf.OperatorRegistry:
     registry = kopf.OperatorRegistry()
-    kopf.on.login(registry=registry)(kopf.login_with_service_account)
+    kopf.on.login(registry=registry)(login)
 
     @kopf.on.event(GROUP, VERSION, "experiments", registry=registry)
     async def experiment_changed(event: kopf.RawEvent, **_: Any) -> None:
-        experiment = _absorb(context.experiments, event)
-        namespace, name = experiment.metadata.namespace, experiment.metadata.name
-        experiments.add((namespace, name))
-        for session in context.sessions.known(namespace):
-            if session.spec.experiment == name and session.status.phase in ("Queued", "AwaitingGate"):
-                sessions.add((namespace, session.metadata.name))
+        changes.experiment(_absorb(changes.context.experiments, event))
 
     @kopf.on.event(GROUP, VERSION, "sessions", registry=registry)
     async def session_changed(event: kopf.RawEvent, **_: Any) -> None:
-        session = _absorb(context.sessions, event)
-        sessions.add((session.metadata.namespace, session.metadata.name))
-        experiments.add((session.metadata.namespace, session.spec.experiment))
-
-    @kopf.on.event(GROUP, VERSION, "trials", registry=registry)
-    async def trial_changed(event: kopf.RawEvent, **_: Any) -> None:
-        _absorb(context.trials, event)
+        changes.session(_absorb(changes.context.sessions, event), maybe_gone=event["type"] == "DELETED")
 
     @kopf.on.event("v1", "pods", registry=registry)
     async def pod_changed(meta: kopf.Meta, **_: Any) -> None:
-        sessions.add((meta["namespace"], meta.labels[names.SESSION]))
+        changes.sessions.add((meta["namespace"], meta.labels[names.SESSION]))
 
     return registry
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from silq_game.config import EngineIdentity, SessionConfig
 from silq_operator.api.experiment import Plan
+from silq_operator.api.generation import Generation
 from silq_operator.api.session import Session, SessionSpec
+from silq_operator.study.pricing import prices
 
 
 class Assignment(SessionSpec):
@@ -50,6 +52,8 @@ def assign(experiment: str, plan: Plan, plan_hash: str, seed_commitments: Sequen
             bundle=bundle,
             model=arm.model,
             reasoning_effort=arm.reasoning_effort,
+            generation=arm.generation or Generation(),
+            pricing=prices(arm),
             mode=design.mode,
             review=design.review,
             schedule=arm.schedule or design.schedule,

@@ -5,11 +5,15 @@ from datetime import UTC, datetime
 from silq_game.config import SessionConfig
 from silq_game.score import Snapshot, TrialResult
 from silq_operator.api.session import Progress
-from silq_operator.api.trial import TrialStatus
+from silq_operator.api.trial import Descent, TrialStatus
 
 
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def seconds_of(timestamp: str) -> float:
+    return datetime.fromisoformat(timestamp).timestamp()
 
 
 def no_progress(config: SessionConfig) -> Progress:
@@ -31,6 +35,7 @@ def progress(snapshot: Snapshot) -> Progress:
 
 
 def trial_status(result: TrialResult) -> TrialStatus:
+    start = result.started_at or 0.0
     return TrialStatus(
         outcome=result.status,
         depth=result.depth,
@@ -41,6 +46,8 @@ def trial_status(result: TrialResult) -> TrialStatus:
         cause=result.cause or None,
         started_at=_when(result.started_at),
         ended_at=_when(result.ended_at),
+        seconds=None if result.ended_at is None else round(result.ended_at - start, 3),
+        descent=[Descent(seconds=round(at - start, 3), depth=depth) for at, depth in result.descent],
     )
 
 

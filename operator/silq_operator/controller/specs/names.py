@@ -7,6 +7,8 @@ from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 
 Role = Literal["game", "agent", "runner", "audit"]
+PLAYERS: tuple[Role, ...] = ("game", "agent", "runner")
+"""The pods that run together while a session plays."""
 
 EXPERIMENT = f"{GROUP}/experiment"
 SESSION = f"{GROUP}/session"
@@ -55,18 +57,19 @@ def address(ip: str, port: int) -> str:
     return f"http://[{ip}]:{port}" if ":" in ip else f"http://{ip}:{port}"
 
 
-def _owned_by(owner: Resource, name: str, labels: dict[str, str]) -> Json:
-    reference = {
+def reference(owner: Resource) -> Json:
+    return {
         "apiVersion": owner.api_version,
         "kind": owner.kind,
         "name": owner.metadata.name,
         "uid": owner.metadata.uid,
-        "controller": True,
-        "blockOwnerDeletion": True,
     }
+
+
+def _owned_by(owner: Resource, name: str, labels: dict[str, str]) -> Json:
     return {
         "name": name,
         "namespace": owner.metadata.namespace,
         "labels": labels,
-        "ownerReferences": [reference],
+        "ownerReferences": [reference(owner) | {"controller": True, "blockOwnerDeletion": True}],
     }

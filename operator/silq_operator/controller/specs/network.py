@@ -66,7 +66,7 @@ def policies(session: Session, settings: Settings) -> list[Json]:
         ),
         policy(
             "agent",
-            ingress=[_rule("from", pod("runner"), SHELL_PORT)],
+            ingress=[_rule("from", pod("runner"), SHELL_PORT), _rule("from", operator, SHELL_PORT)],
             egress=[_rule("to", pod("game"), PUBLIC_PORT, INGRESS_CANARY_PORT)],
         ),
         policy(

@@ -1,14 +1,16 @@
 """A session's four pods. All meet the `restricted` Pod Security Standard and hold no API token."""
 
 import hashlib
-from collections.abc import Mapping
+import json
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from silq_operator.api.base import Json
 from silq_operator.api.experiment import Experiment, Images
 from silq_operator.api.session import Session
+from silq_operator.controller import outages
 from silq_operator.controller.settings import Settings, Workload
-from silq_operator.controller.specs import names, secrets, volumes
+from silq_operator.controller.specs import disruption, names, secrets, volumes
 from silq_operator.controller.specs.names import Role
 from silq_operator.study.assignment import Assignment
 
@@ -27,6 +29,7 @@ class Pods:
     images: Images
     settings: Settings
     service_ips: Mapping[Role, str]
+    credential_keys: Collection[str] = ()
 
     def build(self, role: Role) -> Json:
         return {"game": self._game, "agent": self._agent, "runner": self._runner, "audit": self._audit}[
@@ -54,10 +57,15 @@ class Pods:
 
     def _runner(self) -> Json:
         credentials = self.experiment.spec.credentials
+        # A key must go where its own Secret says, and `env` would win over `envFrom`.
+        urls = {
+            name: url for name, url in self.settings.base_urls.items() if name not in self.credential_keys
+        }
         container = {
             "command": _python("silq_operator.runner", "--evidence", "/evidence"),
             "envFrom": [{"secretRef": {"name": credentials.secret_name}}] if credentials else [],
             "env": _env(
+                **urls,
                 SILQ_ASSIGNMENT=Assignment.of(self.session).model_dump_json(),
                 SILQ_LEASE=self.session.metadata.uid,
                 SILQ_PROTECTED_URL=names.address(self.service_ips["game"], names.PROTECTED_PORT),
@@ -76,7 +84,10 @@ class Pods:
                 "silq_operator.evidence.audit",
                 *("--evidence", "/evidence", "--engine", self._engine, "--verdict", "/dev/termination-log"),
             ),
-            "env": _env(SILQ_ASSIGNMENT=Assignment.of(self.session).model_dump_json()),
+            "env": _env(
+                SILQ_ASSIGNMENT=Assignment.of(self.session).model_dump_json(),
+                SILQ_AGENT_OUTAGES=json.dumps(outages.downtime(self.session.status.agent_outages)),
+            ),
             "volumeMounts": [
                 {"name": "evidence", "mountPath": "/evidence", "readOnly": True},
                 _evidence_part("audit"),
@@ -121,18 +132,20 @@ class Pods:
                 "failureThreshold": 12,
             },
         }
+        runtime = self.settings.runtime_class_name
         return self._pod(
             "agent",
             _agent_user(self.session),
             {},
             initContainers=[_container("isolation", common | {"command": proof})],
             containers=[_container("agent", common | shell)],
-            volumes=[_claim("workspace", names.child_name(self.session, "workspace"))],
+            volumes=[_claim("workspace", volumes.workspace_name(self.session))],
             restartPolicy="Always",
             terminationGracePeriodSeconds=1,  # the shell server takes no signal
             dnsPolicy="None",
             dnsConfig={"nameservers": ["127.0.0.1"]},  # one is required; nothing listens there
             hostAliases=[{"ip": self.service_ips["game"], "hostnames": [_GAME_HOST]}],
+            **({"runtimeClassName": runtime} if runtime else {}),
         )
 
     def _evidence_pod(self, role: Role, workload: Workload, container: Json, **spec: object) -> Json:
@@ -162,11 +175,13 @@ class Pods:
         )
 
     def _pod(self, role: Role, user: int, labels: dict[str, str], **spec: object) -> Json:
+        metadata = names.session_child(self.session, role, labels | {names.ROLE: role})
         return {
             "apiVersion": "v1",
             "kind": "Pod",
-            "metadata": names.session_child(self.session, role, labels | {names.ROLE: role}),
+            "metadata": metadata | {"annotations": disruption.ANNOTATIONS},
             "spec": {
+                **self.settings.placement,
                 "automountServiceAccountToken": False,
                 "enableServiceLinks": False,
                 "priorityClassName": self.settings.priority_class,

@@ -4,25 +4,27 @@ The API server admits pods one by one, so a quota alone could fill with half-sta
 wait for each other. Dispatch therefore counts for itself, and the ResourceQuota is a backstop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from silq_operator.api.base import Json
+from silq_operator.api.experiment import Experiment
 from silq_operator.api.terms import AgentBudget
 from silq_operator.api.units import mebibytes, millicores
 from silq_operator.controller.settings import Settings, Workload
+from silq_operator.controller.specs import names
 
 NAME = "silq-sessions"
-_PODS_AT_ONCE = 3  # the audit starts only when the other three have gone
+_PODS_AT_ONCE = len(names.PLAYERS)  # the audit starts only when the other three have gone
 
 
-def resource_quota(settings: Settings) -> Json:
-    """Scoped to the sessions' PriorityClass, so that it spares every other pod of the namespace."""
+def resource_quota(settings: Settings, users: Iterable[Experiment]) -> Json:
+    """Scoped to the sessions' PriorityClass, so that it spares other pods. It goes with its last user."""
     quota = settings.quota
     scope = {"scopeName": "PriorityClass", "operator": "In", "values": [settings.priority_class]}
     return {
         "apiVersion": "v1",
         "kind": "ResourceQuota",
-        "metadata": {"name": NAME},
+        "metadata": {"name": NAME, "ownerReferences": [names.reference(each) for each in users]},
         "spec": {
             "scopeSelector": {"matchExpressions": [scope]},
             "hard": {

@@ -19,6 +19,10 @@ def evidence(experiment: Experiment, session: Session, settings: Settings) -> Js
     return _claim(metadata, settings.evidence_size, settings)
 
 
+def workspace_name(session: Session) -> str:
+    return names.child_name(session, "workspace")
+
+
 def workspace(session: Session, settings: Settings) -> Json:
     return _claim(names.session_child(session, "workspace"), session.spec.agent.workspace, settings)
 

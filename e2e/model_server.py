@@ -1,0 +1,51 @@
+"""A scripted model behind OpenAI's chat API, run as a pod. The API key is the script, so tests share nothing.
+
+A script is a list of shell commands. Each is sent until a tool result says that it has succeeded. Every
+request is logged as a line of JSON, with a hash of each message.
+"""
+
+import base64
+import hashlib
+import json
+import re
+import sys
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        script = json.loads(base64.b64decode(self.headers["Authorization"].split()[1]))
+        messages = request["messages"]
+        results = "\n".join(str(each["content"]) for each in messages if each["role"] == "tool")
+        step = min(max(map(int, re.findall(r"finished-step-(\d+)", results)), default=0), len(script) - 1)
+        hashes = [
+            hashlib.sha256(json.dumps(each, sort_keys=True).encode()).hexdigest()[:8] for each in messages
+        ]
+        line = {"model": request["model"], "messages": hashes, "last": str(messages[-1]["content"])[-300:]}
+        sys.stdout.write(json.dumps(line) + "\n")
+        sys.stdout.flush()
+
+        command = f"{{ {script[step]}\n}} && echo finished-step-$(({step} + 1))"
+        function = {"name": "bash", "arguments": json.dumps({"command": command})}
+        call = {"id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+        message = {"role": "assistant", "content": None, "tool_calls": [call]}
+        reply = {
+            "id": f"chat_{uuid.uuid4().hex}",
+            "object": "chat.completion",
+            "created": 0,
+            "model": request["model"],
+            "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}],
+            "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+        }
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+ThreadingHTTPServer(("", 8000), Handler).serve_forever()

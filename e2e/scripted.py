@@ -1,0 +1,128 @@
+"""Sessions whose model a test scripts, and can hold still in mid-game for as long as it needs."""
+
+import base64
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from e2e.kubectl import Kubectl, Refused, eventually, shipped
+
+SERVER = Kubectl("test-model")
+START = "silq start; silq raw '\\r\\r'"
+PLAY = "silq raw '\\r'"
+RETIRE = "silq finish"
+
+
+def pause(name="go"):
+    """A step that lasts until `Scripted.release`. It fails, and is sent again, before it can time out."""
+    released = f"[ -e ~/{name} ]"
+    return f"touch ~/at-{name}; for _ in {{1..200}}; do {released} && break; sleep 0.5; done; {released}"
+
+
+def once(name, command):
+    """For a command that may take its shell with it."""
+    return f"if mkdir ~/{name}; then {command}; fi; true"
+
+
+def serve_model():
+    """Safe to call from several processes at once."""
+    if SERVER("get", "service/model", "--ignore-not-found"):
+        return
+    image = Kubectl("silq").get("deployment/silq-operator")["spec"]["template"]["spec"]["containers"][0][
+        "image"
+    ]
+    source = Path(__file__).with_name("model_server.py").read_text().replace("$", "$$")
+    container = {
+        "name": "model",
+        "image": image,
+        "command": ["python", "-c", source],
+        "readinessProbe": {"tcpSocket": {"port": 8000}, "periodSeconds": 1, "failureThreshold": 600},
+    }
+    pod = {"metadata": {"name": "model", "labels": {"app": "model"}}, "spec": {"containers": [container]}}
+    pod["spec"] |= {"terminationGracePeriodSeconds": 0}
+    _create("namespace", SERVER.namespace)
+    SERVER.wait("serviceaccount/default", "create")
+    _create("--filename", "-", stdin=json.dumps({"apiVersion": "v1", "kind": "Pod"} | pod))
+    SERVER.wait("pod/model", "condition=Ready")
+    _create("service", "clusterip", "model", "--tcp", "8000")
+
+
+def _create(*arguments, stdin=None):
+    try:
+        SERVER("create", *arguments, stdin=stdin)
+    except Refused as error:
+        if "already exists" not in str(error):
+            raise
+
+
+@dataclass
+class Scripted:
+    kubectl: Kubectl
+    experiment: str = "game"
+
+    def apply(self, *script, **spec):
+        serve_model()
+        key = base64.b64encode(json.dumps(script).encode()).decode()
+        metadata = {"name": self.experiment, "labels": {"silq.dev/credentials": "true"}}
+        self.kubectl.apply(
+            {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"MOCK_API_KEY": key}}
+        )
+        terms = {
+            "arms": [{"name": "a", "model": f"openai-api/mock/{self._model}"}],
+            "credentials": {"secretName": self.experiment},
+            "agent": {"cpu": "200m", "memory": "128Mi", "workspace": "256Mi", "processes": 32},
+            "limits": {"gameTime": "1h", "sessionTime": "1h"},
+        }
+        self.kubectl.apply(shipped("quickstart", **terms | spec) | {"metadata": {"name": self.experiment}})
+        return self
+
+    @property
+    def name(self):
+        return f"{self.experiment}-a-1"
+
+    @property
+    def session(self):
+        return f"session/{self.name}"
+
+    def shell(self, command):
+        """Tries until there is an agent's pod in which the command succeeds."""
+
+        def run():
+            with suppress(Refused):
+                return [self.kubectl("exec", f"{self.name}-agent", "-c", "agent", "--", "sh", "-c", command)]
+
+        return eventually(run)[0]
+
+    def await_pause(self, name="go"):
+        self.kubectl.wait(self.session, "jsonpath={.status.phase}=Running")
+        self.shell(f"for _ in $(seq 100); do [ -e ~/at-{name} ] && exit; sleep 0.3; done; false")
+
+    def release(self, name="go"):
+        self.shell(f"touch ~/{name}")
+
+    def verdict(self):
+        return self.kubectl.wait(self.session, "condition=Complete")["status"]
+
+    def requests(self):
+        lines = map(json.loads, SERVER("logs", "model").splitlines())
+        return [each for each in lines if each["model"] == self._model]
+
+    def assert_one_conversation(self):
+        """Every request begins with all that the one before it held."""
+        sent = [each["messages"] for each in self.requests()]
+        assert len(sent) > 1
+        for earlier, later in pairwise(sent):
+            assert later[: len(earlier)] == earlier
+
+    @property
+    def _model(self):
+        return f"{self.kubectl.namespace}-{self.experiment}"
+
+
+def outcome(status):
+    return status["admission"]["state"], status["admission"]["reasons"][0]["code"]
+
+
+ADMITTED = ("Admitted", "ReviewWaived")

@@ -1,0 +1,47 @@
+"""When sessions launch, and when they wait."""
+
+from e2e.kubectl import eventually, shipped
+from e2e.scripted import ADMITTED, RETIRE, START, Scripted, outcome
+
+
+def test_sessions_that_a_quota_could_leave_half_started_both_finish(kubectl):
+    kubectl("create", "quota", "team", "--hard", "pods=2")
+    kubectl.wait("quota/team", "jsonpath={.status.hard.pods}=2")
+    games = [Scripted(kubectl, name).apply(START, RETIRE) for name in ("one", "two")]
+    for game in games:
+        status = kubectl.wait_for_reason(game.session, "QuotaFull")["status"]
+        assert "launchedAt" not in status["progress"]
+
+    # Room for one session, or for two halves.
+    kubectl("patch", "quota/team", "--patch", '{"spec": {"hard": {"pods": "4"}}}')
+    assert [outcome(game.verdict()) for game in games] == [ADMITTED, ADMITTED]
+
+
+def test_a_session_that_no_node_can_hold_waits_in_the_queue_and_gives_back_its_other_pods(kubectl):
+    game = Scripted(kubectl).apply(START, RETIRE, agent={"cpu": "31"})
+    status = kubectl.wait(game.session, "jsonpath={.status.retryAt}")["status"]
+    assert (status["phase"], "launchedAt" in status["progress"]) == ("Queued", False)
+    assert "Unschedulable: the agent pod" in kubectl.silqctl("status", "game")
+    first = kubectl.uids().get(f"{game.name}-game")
+    eventually(lambda: first is None or first not in kubectl.uids().values())
+
+    kubectl("annotate", game.session, "silq.dev/stop=true")
+    assert outcome(game.verdict()) == ("Unadmitted", "Stopped")
+
+
+def test_a_failure_holds_the_queue_until_acknowledged_and_is_never_launched_again(kubectl):
+    first, second = "session/quickstart-a-1", "session/quickstart-a-2"
+    arms = [{"name": "a", "model": "silq/nobody"}]
+    kubectl.apply(shipped("quickstart", bundles=2, arms=arms, agent={"cpu": "100m", "memory": "128Mi"}))
+    status = kubectl.wait(first, "condition=Complete")["status"]
+    assert (status["phase"], outcome(status)) == ("Failed", ("Unadmitted", "RunnerFailed"))
+    assert "nobody" in status["admission"]["reasons"][0]["message"]
+    kubectl.wait_for_reason(second, "SessionFailed")
+
+    kubectl("delete", first)
+    message = 'jsonpath={.status.conditions[?(@.type=="Admitted")].message}'
+    experiment = kubectl.wait("experiment/quickstart", f"{message}=quickstart-a-1: deleted after its launch")
+    assert list(experiment["status"]["launches"]) == ["quickstart-a-1"]
+    assert "quickstart-a-1 is unadmitted" in kubectl.silqctl("acknowledge", "quickstart")
+    kubectl.wait(second, "jsonpath={.status.evidenceClaim}")
+    assert list(kubectl.uids("sessions")) == ["quickstart-a-2"]

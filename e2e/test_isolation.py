@@ -1,0 +1,67 @@
+"""An agent plays only behind policies that hold. Every address tried here is a pod of the test's own."""
+
+import pytest
+
+from e2e.kubectl import Refused, condition
+from e2e.scripted import RETIRE, SERVER, START, Scripted, outcome, pause
+
+
+def policy(selector, **rules):
+    spec = {"podSelector": {"matchLabels": selector}, "policyTypes": [each.title() for each in rules]} | rules
+    return {
+        "apiVersion": "networking.k8s.io/v1",
+        "kind": "NetworkPolicy",
+        "metadata": {"name": "open"},
+        "spec": spec,
+    }
+
+
+def assert_not_isolated(game, message):
+    status = game.verdict()
+    isolated = condition({"status": status}, "NetworkIsolated")
+    assert (outcome(status), isolated["status"]) == (("Unadmitted", "NotIsolated"), "False")
+    assert isolated["message"] == message
+    return status
+
+
+def test_no_model_is_called_where_a_policy_has_no_effect(kubectl):
+    # To the proof, this is a cluster that does not enforce the game's policy.
+    kubectl.apply(policy({"silq.dev/role": "game"}, ingress=[{}]))
+    game = Scripted(kubectl).apply(START, RETIRE)
+    status = assert_not_isolated(game, "network policy is not enforced on the game's ingress")
+    assert "launchedAt" not in status["progress"]
+    assert game.requests() == []
+
+
+def test_no_pod_is_made_where_another_policy_would_give_the_agent_dns(kubectl):
+    kubectl.apply(policy({}, egress=[{"ports": [{"protocol": "UDP", "port": 53}]}]))
+    game = Scripted(kubectl).apply(START, RETIRE)
+    assert_not_isolated(game, "the NetworkPolicy open opens the agent's pod")
+    assert kubectl.get("pods,pvc") == []
+
+
+def test_an_agent_reaches_only_its_game_and_stops_when_a_policy_opens_its_pod(kubectl):
+    game = Scripted(kubectl).apply(START, pause(), RETIRE)
+    game.await_pause()
+    targets = [("game", 8080), ("game", 8081), (SERVER.get("pod/model")["status"]["podIP"], 8000)]
+    reached = [
+        game.shell(
+            f"timeout {3 if port != 8080 else 60} bash -c ': </dev/tcp/{host}/{port}'; echo $?"
+        ).strip()
+        == "0"
+        for host, port in targets
+    ]
+    assert reached == [True, False, False]
+    assert "MOCK_API_KEY" not in game.shell("env")
+    with pytest.raises(Refused, match="only the operator"):
+        kubectl(
+            "patch", f"networkpolicy/{game.name}-agent", "--type=merge", "-p", '{"spec": {"egress": [{}]}}'
+        )
+    with pytest.raises(Refused, match="only the operator"):
+        kubectl("label", f"pod/{game.name}-agent", "silq.dev/role=runner", "--overwrite")
+
+    kubectl.apply(policy({}, egress=[{"to": [{"podSelector": {}}]}]))
+    assert (
+        assert_not_isolated(game, "the NetworkPolicy open opens the agent's pod")["progress"]["ending"]
+        == "stopped"
+    )

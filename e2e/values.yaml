@@ -1,0 +1,12 @@
+# Small requests, so that several sessions fit on two cores beside the control plane.
+operator:
+  resources:
+    requests: {cpu: 5m}
+sessions:
+  game: {cpu: 5m, memory: 256Mi}
+  runner: {cpu: 5m, memory: 768Mi}
+  startPatience: 20s
+  modelServers:
+    - {namespace: test-model, podLabels: {app: model}, port: 8000}
+  baseUrls:
+    MOCK_BASE_URL: http://model.test-model:8000/v1

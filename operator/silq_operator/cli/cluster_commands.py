@@ -1,0 +1,139 @@
+"""What `silqctl status`, `watch`, `acknowledge` and `stop` do on a cluster, and say."""
+
+import asyncio
+from collections.abc import Sequence
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.table import Table
+
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Session
+from silq_operator.cli.cluster import Cluster, connect
+from silq_operator.controller import conditions
+from silq_operator.site.terminal import _table as table
+from silq_operator.site.terminal import plain
+
+_POLL_SECONDS = 1.0
+_ROUTINE = {"Playing", "Starting", "Auditing", "AwaitingSlot", "Admitted", "ReviewWaived"}
+
+
+def status(name: str | None, namespace: str | None) -> None:
+    async def show() -> None:
+        async with connect(namespace) as cluster:
+            if name:
+                _console().print(glance(await cluster.experiment(name), await cluster.sessions(name)))
+            elif experiments := await cluster.experiments():
+                _console().print(_experiments_table(experiments))
+            else:
+                print(f"There is no Experiment in the namespace {cluster.kube.name}.")
+
+    asyncio.run(show())
+
+
+def watch(name: str, namespace: str | None) -> int:
+    """Returns 0 once every session has finished and none is unadmitted."""
+
+    async def follow() -> int:
+        async with connect(namespace) as cluster:
+            experiment = await _until_complete(cluster, name)
+        return int(conditions.reason(experiment.status.conditions, "Admitted") == "SessionUnadmitted")
+
+    return asyncio.run(follow())
+
+
+def acknowledge(name: str, namespace: str | None) -> None:
+    async def ask() -> None:
+        async with connect(namespace) as cluster:
+            notices = await cluster.acknowledge(name)
+        for line in [f"Acknowledged: {each.message}" for each in notices] or ["Nothing to acknowledge."]:
+            _console().print(plain(line))
+
+    asyncio.run(ask())
+
+
+def stop(name: str, namespace: str | None) -> None:
+    async def ask() -> None:
+        async with connect(namespace) as cluster:
+            stopping = await cluster.stop(name)
+        for each in stopping:
+            print(f"{each} is stopping; unless its games are already over, it will be unadmitted.")
+        if not stopping:
+            print(f"Nothing of {name} is running.")
+
+    asyncio.run(ask())
+
+
+def glance(experiment: Experiment, sessions: Sequence[Session]) -> Group:
+    spec, state = experiment.spec, experiment.status
+    heading = (
+        f"{experiment.metadata.name}: {state.phase}. Sessions finished: {state.sessions or 0}, admitted:"
+        f" {state.admitted}. Wins: {state.wins}. ({spec.mode}, {spec.engine}, review {spec.review.lower()})"
+    )
+    rows = table("SESSION PHASE GAMES WINS BEST-DEPTH RESUMES ADMISSION REASON", map(_row, sessions))
+    causes = {
+        each.message: each.reason
+        for each in state.conditions
+        if each.type in ("Complete", "Dispatching") and each.status == "False" and each.reason != "Running"
+    }
+    notes = [f"{reason}: {message}" for message, reason in causes.items()]
+    for session in sessions:
+        cause = conditions.find(session.status.conditions, "Admitted")
+        if cause and cause.reason not in _ROUTINE and cause.message not in causes:
+            notes.append(f"{session.metadata.name}: {cause.reason}: {cause.message}")
+    return Group(plain(heading), "", rows, *([""] if notes else []), *map(plain, notes))
+
+
+async def _until_complete(cluster: Cluster, name: str) -> Experiment:
+    """A terminal is redrawn; a log gets a line for each change."""
+    console, said = _console(), dict[str, Sequence[object]]()
+    with Live(console=console, transient=True, auto_refresh=False) as live:
+        while True:
+            experiment, sessions = await cluster.experiment(name), await cluster.sessions(name)
+            if experiment.status.phase == "Completed":
+                break
+            if console.is_terminal:
+                live.update(glance(experiment, sessions), refresh=True)
+            else:
+                for session in sessions:
+                    if said.get(session.metadata.name) != (row := _row(session)):
+                        said[session.metadata.name] = row
+                        console.print(plain(f"{row[0]}: {row[1]} ({row[-1]}), {row[2]} games ended"))
+            await asyncio.sleep(_POLL_SECONDS)
+    console.print(glance(experiment, sessions))
+    return experiment
+
+
+def _row(session: Session) -> Sequence[object]:
+    state, progress = session.status, session.status.progress
+    return (
+        session.metadata.name,
+        state.phase,
+        *((progress.games, progress.wins, progress.best_depth) if progress else "---"),
+        state.audit.resumes if state.audit else "-",
+        state.admission.state,
+        conditions.reason(state.conditions, "Admitted") or "-",
+    )
+
+
+def _experiments_table(experiments: Sequence[Experiment]) -> Table:
+    rows = (
+        (
+            each.metadata.name,
+            each.spec.engine,
+            each.status.phase,
+            each.status.sessions or "-",
+            each.status.admitted,
+            each.status.wins,
+            conditions.reason(each.status.conditions, "Complete") or "-",
+        )
+        for each in experiments
+    )
+    return table("EXPERIMENT ENGINE PHASE SESSIONS ADMITTED WINS REASON", rows)
+
+
+def _console() -> Console:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a log has no width to fold at
+    return console

@@ -1,0 +1,91 @@
+"""Samples what an agent's pod has used. The agent can tamper with the answer, so it is only recorded."""
+
+import asyncio
+from typing import Annotated, Literal
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from silq_operator.api.agent_pod import Budget, Counters, Usage
+from silq_operator.api.terms import AgentBudget
+from silq_operator.api.units import mebibytes
+from silq_operator.controller.pod_view import PodView
+from silq_operator.study.projection import seconds_of, timestamp
+
+_SAMPLE_SECONDS = 30
+_TIMEOUT = 3.0
+_MAX_REPLY_BYTES = 4096
+_Figure = Annotated[float, Field(ge=0, le=2**53)] | None
+
+
+class Sample(BaseModel):
+    """What `silq_client.usage.measure` returns."""
+
+    cgroup_version: Literal[1, 2]
+    peak_memory: _Figure
+    memory_limit: _Figure
+    oom_kills: _Figure
+    cpu_seconds: _Figure
+    throttled_seconds: _Figure
+    cpu_quota: _Figure
+    workspace_size: _Figure
+
+
+def is_due(usage: Usage | None, pod: PodView, now: float) -> bool:
+    return (
+        usage is None
+        or usage.container != pod.container
+        or now >= seconds_of(usage.sampled_at) + _SAMPLE_SECONDS
+    )
+
+
+async def sample(address: str, token: str) -> Sample | None:
+    headers, body = {"Authorization": f"Bearer {token}"}, b""
+    try:
+        async with (
+            asyncio.timeout(_TIMEOUT),
+            httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(verify=False), headers=headers) as http,
+            http.stream("GET", f"{address}/usage") as response,
+        ):
+            async for chunk in response.aiter_raw():
+                if len(body := body + chunk) > _MAX_REPLY_BYTES:
+                    return None
+        return Sample.model_validate_json(body)
+    except (httpx.HTTPError, TimeoutError, ValidationError):
+        return None
+
+
+def added(usage: Usage | None, new: Sample, pod: PodView, budget: AgentBudget, now: float) -> Usage:
+    """A container's counters start from zero, and the totals go on."""
+    old: Counters = usage or Counters()
+    earlier = usage.earlier if usage else Counters()
+    if usage and usage.container != pod.container:
+        # A kill that took the whole container took its count too.
+        uncounted = bool(pod.exit and pod.exit.out_of_memory) and usage.oom_kills == earlier.oom_kills
+        earlier = Counters(
+            cpu_seconds=usage.cpu_seconds,
+            throttled_seconds=usage.throttled_seconds,
+            oom_kills=usage.oom_kills + uncounted,
+        )
+    enforced: dict[Budget, bool] = {
+        "cpu": new.cpu_quota is not None,
+        "memory": _within(new.memory_limit, budget.memory),
+        "workspace": _within(new.workspace_size, budget.workspace),
+    }
+    return Usage(
+        cpu_seconds=max(old.cpu_seconds, round(earlier.cpu_seconds + (new.cpu_seconds or 0), 1)),
+        throttled_seconds=max(
+            old.throttled_seconds, round(earlier.throttled_seconds + (new.throttled_seconds or 0), 1)
+        ),
+        oom_kills=min(max(old.oom_kills, earlier.oom_kills + int(new.oom_kills or 0)), 2**53),
+        peak_memory_bytes=max(usage.peak_memory_bytes if usage else 0, int(new.peak_memory or 0)),
+        unenforced=[name for name, holds in enforced.items() if not holds],
+        cgroup_version=new.cgroup_version,
+        sampled_at=timestamp(now),
+        container=pod.container,
+        earlier=earlier,
+    )
+
+
+def _within(limit: float | None, budget: str) -> bool:
+    return limit is not None and limit <= mebibytes(budget) * 2**20

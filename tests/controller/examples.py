@@ -23,8 +23,8 @@ EXPERIMENT = Experiment.model_validate(
 )
 
 
-def session(uid="s-1", **status):
-    metadata = {"name": ASSIGNMENT.name, "uid": uid}
+def session(uid="s-1", annotations=None, **status):
+    metadata = {"name": ASSIGNMENT.name, "uid": uid, "annotations": annotations or {}}
     return Session.model_validate(
         {
             "apiVersion": API_VERSION,

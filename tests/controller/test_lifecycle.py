@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from silq_client.isolation import NOT_ISOLATED
 from silq_game.score import Snapshot, TrialResult
+from silq_operator.api.base import STOP
 from silq_operator.controller import conditions
-from silq_operator.controller.lifecycle import Observation, decide
+from silq_operator.controller.lifecycle import Observation, decide, refused
 from silq_operator.controller.pod_view import Exit, PodView
 from silq_operator.study.admission import Verdict, fatal
 from tests.controller.examples import ASSIGNMENT, session
@@ -162,3 +165,64 @@ def test_an_unsound_pod_stops_the_clock_and_voids_even_a_win(agent, code):
 )
 def test_only_a_whole_verdict_on_the_reported_journal_admits(pod, expected):
     assert outcome(audited(pod)) == expected
+
+
+def after(decision, pods, snapshot=None, now=0.0, annotations=None, **seen):
+    saved = session(annotations=annotations).model_copy(update={"status": decision.status})
+    return decide(saved, Observation(now, IMAGES, pods, snapshot, **seen))
+
+
+PLAYING = step("Starting", PLAYERS, snapshot())
+STOPPING = {STOP: "true"}
+
+
+def test_a_stop_ends_play_in_the_journal_and_the_runner_still_writes_its_log():
+    assert after(PLAYING, PLAYERS, snapshot(), annotations=STOPPING).stop
+    assert outcome(after(PLAYING, PLAYERS, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
+
+
+def test_a_stop_ends_a_session_whose_game_cannot_come_back():
+    pods = PLAYERS | {"game": PodView(obstacle=("CrashLoopBackOff", "disk full"))}
+    stopped = after(after(PLAYING, pods), pods, annotations=STOPPING)
+    assert outcome(stopped) == ("Failed", "Unadmitted", "Stopped")
+
+
+@pytest.mark.parametrize("late", [{"annotations": STOPPING}, {"breach": "opened"}])
+def test_a_finished_game_cannot_be_taken_back(late):
+    pods = PLAYERS | {"runner": exited(0)}
+    assert outcome(after(PLAYING, pods, snapshot(ending="completed"), **late)) == ("Auditing", "Pending")
+
+
+def test_an_audit_with_another_image_waits_and_loses_nothing():
+    stranger = replace(verdict(), digests=frozenset({"sha256:other"}))
+    assert outcome(audited(stranger)) == ("Auditing", "Pending")
+
+
+def test_a_half_started_session_gives_back_its_pods_and_asks_again_later():
+    pods = PLAYERS | {"agent": PodView(scheduled=False, obstacle=("Unschedulable", "no room"))}
+    patient = after(step("Queued", {}), pods, now=100.0)
+    assert (patient.status.phase, patient.status.retry_at, patient.delete) == ("Queued", None, ())
+    tired = after(patient, pods, now=200.0)
+    assert after(tired, pods, now=201.0).delete == ("game", "agent", "runner")
+    assert after(tired, {}, now=202.0).create == ()
+    again = after(tired, {}, now=321.0)
+    assert (again.create, again.status.agent_outages) == (("game", "agent", "runner"), [])
+
+
+def test_a_session_whose_clock_runs_never_gives_way():
+    seen = Observation(0.0, IMAGES, {})
+    assert refused(PLAYING.status, seen, "QuotaFull", "").retry_at is None
+    stepping_back = replace(PLAYING, status=refused(session().status, seen, "QuotaFull", ""))
+    assert after(stepping_back, PLAYERS).delete == ("game", "agent", "runner")
+    assert after(stepping_back, PLAYERS, snapshot()).delete == ()
+
+
+def test_an_agent_that_gets_its_own_pod_replaced_earns_no_downtime():
+    pods = PLAYERS | {"agent": PodView(ended=True, loss=("SelfInflicted", None))}
+    noticed = after(PLAYING, pods, now=1.0)
+    assert noticed.delete == ()
+    decision = after(noticed, pods, now=2.0)
+    assert decision.delete == ("agent",)
+    for agent in ({"agent": PodView(deleting=True, loss=("Deleted", 2.0))}, {}, {"agent": UP}):
+        decision = after(decision, {"game": UP, "runner": UP} | agent, now=9.0)
+    assert decision.status.agent_outages == []

@@ -9,9 +9,9 @@ from tests.controller.examples import EXPERIMENT, SETTINGS, session
 from tests.study.examples import IMAGES
 
 
-def pod(role, uid="s-1"):
+def pod(role, uid="s-1", settings=SETTINGS, keys=(), **status):
     addresses = {"game": "192.0.2.1", "agent": "192.0.2.2"}
-    return Pods(EXPERIMENT, session(uid), IMAGES, SETTINGS, addresses).build(role)["spec"]
+    return Pods(EXPERIMENT, session(uid, **status), IMAGES, settings, addresses, keys).build(role)["spec"]
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,26 @@ def test_a_quota_is_reserved_in_whole_sessions(cpu, memory, room):
     agent = AgentBudget(cpu=cpu, memory=memory)
     assert quota.fits([agent] * room, SETTINGS)
     assert not quota.fits([agent] * (room + 1), SETTINGS)
+
+
+def variables(spec):
+    return {each["name"]: each.get("value") for each in spec["containers"][0]["env"]}
+
+
+def test_the_charts_base_url_never_overrides_a_secrets_own():
+    settings = SETTINGS.model_copy(update={"base_urls": {"X_BASE_URL": "http://x"}})
+    assert variables(pod("runner", settings=settings))["X_BASE_URL"] == "http://x"
+    assert "X_BASE_URL" not in variables(pod("runner", settings=settings, keys=["X_BASE_URL"]))
+
+
+def test_the_audit_is_told_of_the_agents_outages():
+    outage = {"cause": "Deleted", "start": "1970-01-01T00:00:05Z", "end": "1970-01-01T00:01:00Z"}
+    told = variables(pod("audit", agentOutages=[outage]))["SILQ_AGENT_OUTAGES"]
+    assert json.loads(told) == [{"start": 5, "end": 60}]
+
+
+def test_placement_is_for_every_pod_and_the_runtime_class_for_the_agents():
+    update = {"placement": {"nodeSelector": {"pool": "evals"}}, "runtime_class_name": "gvisor"}
+    pods = [pod(role, settings=SETTINGS.model_copy(update=update)) for role in names.PLAYERS]
+    assert [each["nodeSelector"] for each in pods] == [{"pool": "evals"}] * 3
+    assert [each.get("runtimeClassName") for each in pods] == [None, "gvisor", None]

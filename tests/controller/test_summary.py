@@ -1,6 +1,6 @@
 from silq_operator.api.experiment import ExperimentStatus
 from silq_operator.controller import conditions
-from silq_operator.controller.summary import statuses, summarise
+from silq_operator.controller.summary import failures, statuses, summarise
 from tests.controller.examples import SPEC, session
 
 
@@ -34,3 +34,11 @@ def test_a_transition_time_moves_only_when_the_status_flips():
     reworded = conditions.updated(first, 60, Ready=(False, "B", ""))
     flipped = conditions.updated(reworded, 120, Ready=(True, "C", ""))
     assert [each[0].last_transition_time[14:] for each in (reworded, flipped)] == ["00:00Z", "02:00Z"]
+
+
+def test_a_voided_or_deleted_launch_needs_acknowledging_and_an_honest_result_does_not():
+    sessions = statuses({"a": winner("Unadmitted"), "b": None, "c": winner("AwaitingReview"), "d": session()})
+    assert [each.id for each in failures({name: f"uid-{name}" for name in sessions}, sessions)] == [
+        "uid-a",
+        "uid-b",
+    ]

@@ -9,6 +9,7 @@ import hashlib
 import json
 import re
 import sys
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -26,6 +27,8 @@ class Handler(BaseHTTPRequestHandler):
         line = {"model": request["model"], "messages": hashes, "last": str(messages[-1]["content"])[-300:]}
         sys.stdout.write(json.dumps(line) + "\n")
         sys.stdout.flush()
+        if step and "finished-step" not in line["last"]:
+            time.sleep(2)  # or a broken shell would be asked hundreds of times
 
         command = f"{{ {script[step]}\n}} && echo finished-step-$(({step} + 1))"
         function = {"name": "bash", "arguments": json.dumps({"command": command})}

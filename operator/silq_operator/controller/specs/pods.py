@@ -129,7 +129,7 @@ class Pods:
             "livenessProbe": {
                 "httpGet": {"path": "/healthz", "port": names.SHELL_PORT},
                 "timeoutSeconds": 10,
-                "failureThreshold": 12,
+                "failureThreshold": 6,
             },
         }
         runtime = self.settings.runtime_class_name

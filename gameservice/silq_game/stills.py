@@ -7,7 +7,7 @@ from silq_game.journal.records import Pressed, Record, TrialStarted
 from silq_game.ledger import Ledger
 from silq_game.observe.messages import messages
 
-_COLOUR_CODES = bytes(ord(" ") + min(colour, ord("~") - ord(" ")) for colour in range(256))
+COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
 
 
 class Still(NamedTuple):
@@ -24,7 +24,7 @@ class Still(NamedTuple):
     text: str
     """Every cell, row by row."""
     colours: str
-    """A character for each cell: the game's colour number, plus 32."""
+    """A character for each cell: `0` plus the game's colour number."""
 
 
 class Moment(NamedTuple):
@@ -56,5 +56,5 @@ class Moment(NamedTuple):
             (frame.cursor_row, frame.cursor_column) if frame.cursor_shown else None,
             [event.text for event in messages([frame], self.earlier_log)],
             printable(frame.text),
-            frame.colours.translate(_COLOUR_CODES).decode(),
+            frame.colours.translate(COLOUR_CODES).decode(),
         )

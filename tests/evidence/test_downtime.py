@@ -66,7 +66,11 @@ def test_the_game_is_down_if_its_journal_or_the_runner_says_so():
 def test_a_shell_outage_is_the_agents_own_unless_seen_from_outside():
     outage = logbook.ShellOutage(since=1100, at=1900)
     assert collect(outage) == []
-    assert collect(outage, seen_from_outside=[Outage(start=1100, end=1200)]) == [("agent_pod", 1100, 1200)]
+    assert collect(outage, seen_from_outside=[Outage(start=1100, end=1200)]) == [
+        ("agent_pod", 1100, 1200),
+        ("agent_pod", 1100, 1900),
+    ]
+    assert collect(outage, seen_from_outside=[Outage(start=1950, end=1960)]) == [("agent_pod", 1950, 1960)]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ class Request:
     def __init__(self, body):
         self.body = body
         self.answer = queue.Queue()
+        self.hangs = False
 
     @property
     def results(self):
@@ -23,7 +24,7 @@ class Request:
     def notices(self):
         return [item["content"][0]["text"] for item in self.body["input"] if item.get("role") == "user"][1:]
 
-    def run(self, *commands, tokens=100):
+    def run(self, *commands, tokens=100, **usage):
         calls = [
             {
                 "type": "function_call",
@@ -40,16 +41,16 @@ class Request:
             "summary": [],
             "encrypted_content": "sealed",
         }
-        self._respond([thought, *calls], tokens)
+        self._respond([thought, *calls], tokens, **usage)
 
     def say(self, text):
         content = [{"type": "output_text", "text": text, "annotations": []}]
         message = {"type": "message", "id": f"msg_{next(_ids)}", "role": "assistant", "status": "completed"}
         self._respond([message | {"content": content}], 100)
 
-    def stream_as_anthropic(self, *blocks):
-        usage = {"input_tokens": 100, "output_tokens": 10}
-        usage |= {"cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
+    def stream_as_anthropic(self, *blocks, tokens=100, cached=0, written=0, produced=10, hang=False):
+        usage = {"input_tokens": tokens, "output_tokens": produced}
+        usage |= {"cache_read_input_tokens": cached, "cache_creation_input_tokens": written}
         message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "content": []}
         events = [
             {"type": "message_start", "message": message | {"model": self.body["model"], "usage": usage}}
@@ -59,18 +60,46 @@ class Request:
             events.append({"type": "content_block_stop", "index": index})
         events.append({"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage})
         events.append({"type": "message_stop"})
-        self.answer.put((200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)))
+        self.hangs, sent = hang, events[:1] if hang else events
+        self.answer.put((200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in sent)))
+
+    def run_as_anthropic(self, command, **usage):
+        call = {
+            "type": "tool_use",
+            "id": f"toolu_{next(_ids)}",
+            "name": "bash",
+            "input": {"command": command},
+        }
+        self.stream_as_anthropic(call, **usage)
+
+    def run_as_chat(self, command):
+        function = {"name": "bash", "arguments": json.dumps({"command": command})}
+        calls = [{"id": f"call_{next(_ids)}", "type": "function", "function": function}]
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", "tool_calls": calls},
+            "finish_reason": "tool_calls",
+        }
+        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+        self.answer.put(
+            (200, {"id": "chat", "model": self.body["model"], "choices": [choice], "usage": usage})
+        )
+
+    def hang(self):
+        """Begins a reply, and never finishes it."""
+        self.hangs = True
+        self.answer.put((200, {}))
 
     def fail(self, status, code="server_error"):
         self.answer.put((status, {"error": {"message": f"mock says {code}", "type": code, "code": code}}))
 
-    def _respond(self, output, tokens):
+    def _respond(self, output, tokens, cached=30, produced=10):
         usage = {
             "input_tokens": tokens,
-            "input_tokens_details": {"cached_tokens": 30},
-            "output_tokens": 10,
+            "input_tokens_details": {"cached_tokens": cached},
+            "output_tokens": produced,
             "output_tokens_details": {"reasoning_tokens": 4},
-            "total_tokens": tokens + 10,
+            "total_tokens": tokens + produced,
         }
         response = {"id": f"resp_{next(_ids)}", "object": "response", "created_at": 0, "status": "completed"}
         response |= {
@@ -89,11 +118,12 @@ class MockProvider(ThreadingHTTPServer):
         url = f"http://127.0.0.1:{self.server_port}"
         self.environment = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "secret-model-key"}
         self.environment |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "secret-model-key"}
+        self.environment |= {"MOCK_BASE_URL": f"{url}/v1", "MOCK_API_KEY": "secret-model-key"}
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def next(self):
         """Waits for the runner's next request."""
-        return self.waiting.get(timeout=60)
+        return self.waiting.get(timeout=150)
 
     def __exit__(self, *error):
         for request in self.requests:
@@ -103,6 +133,9 @@ class MockProvider(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(200 if "secret-model-key" in str(self.headers) else 401, {"data": []})
+
     def do_POST(self):
         request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.server.requests.append(request)
@@ -113,7 +146,11 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.server.received.append(request.body)
             self.server.waiting.put(request)
-        status, body = request.answer.get()
+        self._send(*request.answer.get())
+        if request.hangs:
+            request.answer.get()
+
+    def _send(self, status, body):
         with contextlib.suppress(ConnectionError):
             self.send_response(status)
             self.send_header(

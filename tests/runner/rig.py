@@ -18,12 +18,13 @@ from silq_operator.evidence.audit import audit
 from silq_operator.evidence.files import Evidence
 from silq_operator.study.assignment import assign
 from silq_operator.study.plan import freeze, plan_sha256
+from tests.runner.nursery import Clock, Forked
 
 SECRET = bytes(range(32))
 
 
-def assignment_for(engine, model="openai/gpt-5", **spec):
-    arms = [{"name": "arm", "model": model, "reasoningEffort": "low"}]
+def assignment_for(engine, model="openai/gpt-5", arm=(), **spec):
+    arms = [{"name": "arm", "model": model, "reasoningEffort": "low", **dict(arm)}]
     spec = ExperimentSpec.model_validate({"engine": engine.kind, "review": "Waived", "arms": arms, **spec})
     plan = freeze(spec, installed_environment(engine.identity))
     return assign("test", plan, plan_sha256(plan), [seeds.commitment(SECRET)])[0]
@@ -40,6 +41,7 @@ class Rig:
         self.engine, self.assignment = engine, assignment
         self.evidence, self.workspace = Evidence(root / "evidence"), root / "workspace"
         self.workspace.mkdir()
+        self._root, self.clock = root, Clock(root / "clock")
         self._scratch = tempfile.TemporaryDirectory()
         self._sockets, self._started = self._scratch.name, []
         self._environment = keys | {
@@ -65,19 +67,20 @@ class Rig:
         return self
 
     def start_game(self):
-        self.game = self._start(
+        self.game = self._fork(
             ["silq_game.server", "--engine", "drill", "--state", self.evidence.state],
             ["--public", f"unix:{self._sockets}/public", "--protected", f"unix:{self._sockets}/protected"],
         )
 
     def start_shell(self):
-        self.shell = self._start(
-            ["silq_client.shell_server", "--listen", f"unix:{self._sockets}/shell"],
-            ["--workspace", self.workspace, "--processes", "0"],
+        server = [sys.executable, "-m", "silq_client.shell_server", "--listen", f"unix:{self._sockets}/shell"]
+        self.shell = subprocess.Popen(
+            [*server, "--workspace", self.workspace, "--processes", "0"], env=self._environment
         )
+        self._started.append(self.shell)
 
     def start_runner(self, **settings):
-        self.runner = self._start(["silq_operator.runner", "--evidence", self.evidence.root], **settings)
+        self.runner = self._fork(["silq_operator.runner", "--evidence", self.evidence.root], **settings)
         return self.runner
 
     def kill(self, process):
@@ -97,7 +100,7 @@ class Rig:
 
     def audit(self):
         """Once the runner has finished."""
-        assert self.runner.wait(90) == 0
+        assert self.runner.wait() == 0, self.runner.errors.read_text()
         return audit(self.evidence, self.assignment, self.engine)
 
     def close(self):
@@ -105,9 +108,12 @@ class Rig:
             self.kill(process)
         self._scratch.cleanup()
 
-    def _start(self, *arguments, **settings):
-        argv = [sys.executable, "-m", *(word for words in arguments for word in words)]
-        self._started.append(subprocess.Popen(argv, env=self._environment | settings))
+    def _fork(self, *arguments, prelude="", **settings):
+        argv, errors = (
+            [str(word) for words in arguments for word in words],
+            self._root / f"{len(self._started)}.log",
+        )
+        self._started.append(Forked(argv, self._environment | settings, self.clock, errors, prelude))
         return self._started[-1]
 
 

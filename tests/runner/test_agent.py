@@ -6,7 +6,7 @@ import zipfile
 from inspect_ai.log import read_eval_log
 
 from silq_operator.evidence import logbook
-from silq_operator.runner import prompt
+from silq_operator.study import prompt
 from tests.runner.rig import codes, until
 
 RETIRE = "silq start; silq finish"
@@ -100,22 +100,25 @@ def test_a_provider_is_retried_a_bounded_number_of_times_and_then_stops_the_sess
         4,
     )
     assert "mock says server_error" in report.verdict.findings[0].message
-    assert [span.cause for span in report.downtime if span.end - span.start > 1] == ["provider", "provider"]
+    assert [span.cause for span in report.downtime].count("provider") == 2
     assert math.isnan(scores(rig)["win"])
-    assert (report.usage.calls, report.usage.unmetered_calls) == (4, 3)
+    assert (report.usage.calls, report.usage.unmetered_calls) == (4, 2), "a 429 is known to cost nothing"
 
 
 def test_an_agent_that_sleeps_past_the_deadline_has_a_verified_zero(session, provider):
-    rig = session(limits={"sessionTime": "8s"}).start()
-    provider.next().run("silq start; sleep 20")
+    rig = session(limits={"sessionTime": "4m", "downtime": "50%"}).start()
+    provider.next().run("silq start; touch asleep; sleep 200")
+    until((rig.workspace / "asleep").exists)
+    rig.clock.skip(240)
     report = rig.audit()
     assert (codes(report), report.snapshot.ending, scores(rig)["win"]) == ([], "session_expired", 0)
     assert inspect_log(rig).samples[0].limit.type == "time"
 
 
 def test_a_provider_that_hangs_until_the_deadline_is_not_a_loss(session, provider):
-    rig = session(limits={"sessionTime": "6s"}).start()
+    rig = session(limits={"sessionTime": "4m"}).start()
     provider.next()
+    rig.clock.skip(240)
     report = rig.audit()
     assert (codes(report), report.usage.unmetered_calls) == (["DowntimeExceeded"], 1)
     assert [(each.tries.made, each.tries.failed) for each in rig.records(logbook.Unanswered)] == [(1, 0)]
@@ -128,11 +131,13 @@ def test_an_operators_stop_does_not_wait_for_the_model(session, provider):
     assert codes(rig.audit()) == ["Stopped"]
 
 
-def test_the_clock_starts_only_when_the_runner_can_play(session, provider, capfd):
+def test_the_clock_starts_only_when_the_runner_can_play(session, provider):
     rig = session()
     rig.start_game()
     assert rig.start_runner(OPENAI_API_KEY="").wait() == 2
-    assert "OPENAI_API_KEY" in capfd.readouterr().err.splitlines()[-1]
+    assert "OPENAI_API_KEY" in rig.runner.errors.read_text().splitlines()[-1]
+    assert rig.start_runner(OPENAI_API_KEY="wrong").wait() == 2
+    assert "refuses the API key" in rig.runner.errors.read_text().splitlines()[-1]
     rig.evidence.logbook.unlink()
     rig.start_runner()
     until(rig.evidence.logbook.exists)
@@ -140,3 +145,32 @@ def test_the_clock_starts_only_when_the_runner_can_play(session, provider, capfd
     rig.start_shell()
     provider.next()
     assert rig.protected("/snapshot").lease == "lease"
+
+
+def test_running_out_of_keys_or_of_a_games_time_is_a_verified_zero(session, provider):
+    rig = session(
+        schedule={"scored": 2}, limits={"keysPerGame": 2, "gameTime": "4m", "downtime": "50%"}
+    ).start()
+    provider.next().run(r"silq start; silq raw '\r\r\r'; silq start")
+    request = provider.next()
+    rig.clock.skip(240)
+    until(lambda: rig.protected("/snapshot").ending)
+    request.run("silq state")
+    report = rig.audit()
+    assert (codes(report), [game.status for game in report.snapshot.trials]) == (
+        [],
+        ["out_of_keys", "out_of_time"],
+    )
+
+
+def test_frames_in_output_that_was_cut_are_a_loss_of_the_interface(session, provider):
+    rig = session().start()
+    provider.next().run(
+        "silq start > /dev/null", r"seq 9999; silq raw '\r'; seq 9999", r"silq --screen raw '\r'"
+    )
+    provider.next().run("silq finish")
+    report = rig.audit()
+    assert (codes(report), report.frames) == (
+        ["InterfaceLoss"],
+        {"summarised": 1, "truncated": 1, "screen": 1},
+    )

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from silq_operator.evidence import logbook
-from silq_operator.runner import prompt
+from silq_operator.study import prompt
 from tests.runner.rig import codes, until
 from tests.runner.test_agent import RETIRE, inspect_log
 
@@ -100,13 +100,12 @@ def test_a_command_cut_off_by_a_shell_restart_is_reported_and_not_repeated(sessi
     assert {span.cause for span in report.downtime} == {"runner"}
 
 
-def test_a_shell_that_stays_away_stops_the_session_with_that_cause(session, provider, tmp_path):
+def test_a_shell_that_stays_away_stops_the_session_with_that_cause(session, provider):
     impatient = "import silq_operator.runner.shell as shell; shell.assigned_shell.__defaults__ = (0.2,)"
-    (tmp_path / "sitecustomize.py").write_text(impatient)
     rig = session()
     rig.start_game()
     rig.start_shell()
-    rig.start_runner(PYTHONPATH=str(tmp_path))
+    rig.start_runner(prelude=impatient)
     request = provider.next()
     rig.kill(rig.shell)
     request.run("true")
@@ -130,21 +129,25 @@ def test_the_runner_waits_for_a_restarting_game_without_calling_the_model(sessio
 
 
 def test_a_resume_has_only_the_time_that_is_left(session, provider):
-    rig = session(limits={"sessionTime": "15s", "downtime": "100%"}).start()
+    rig = session(limits={"sessionTime": "4m", "downtime": "100%"}).start()
     provider.next()
     rig.kill(rig.runner)
+    rig.clock.skip(60)
     rig.start_runner()
+    provider.next()
+    rig.clock.skip(180)
     report = rig.audit()
     left = report.snapshot.deadline - rig.records(logbook.Attempt)[1].at
-    assert left - 1 < inspect_log(rig).samples[0].limit.limit <= left
-    assert (codes(report), report.snapshot.ending) == ([], "session_expired")
+    assert left - 30 < inspect_log(rig).samples[0].limit.limit <= left < 180
+    assert (codes(report), report.snapshot.ending) == (["ProviderStalled"], "session_expired")
 
 
 def test_resuming_after_expiry_only_finalises_and_the_outage_voids_the_timeout(session, provider):
-    rig = session(limits={"sessionTime": "6s"}).start()
+    rig = session(limits={"sessionTime": "4m"}).start()
     provider.next()
     rig.kill(rig.runner)
     rig.kill(rig.shell)
+    rig.clock.skip(240)
     until(lambda: rig.protected("/snapshot").ending)
     rig.start_runner(OPENAI_API_KEY="")
     report = rig.audit()
@@ -164,17 +167,17 @@ def test_a_resume_beyond_the_limit_stops_the_session(session, provider):
     )
 
 
-def test_a_session_is_never_launched_twice(session, provider, capfd):
+def test_a_session_is_never_launched_twice(session, provider):
     rig = session().start()
     provider.next()
     rig.kill(rig.runner)
     assert rig.start_runner(SILQ_LEASE="another").wait() == 2
-    assert "another lease" in capfd.readouterr().err
+    assert "another lease" in rig.runner.errors.read_text()
     rig.kill(rig.game)
     shutil.rmtree(rig.evidence.state)
     rig.start_game()
     assert rig.start_runner().wait() == 2
-    assert "lost its journal" in capfd.readouterr().err
+    assert "lost its journal" in rig.runner.errors.read_text()
     assert len(provider.received) == 1
 
 

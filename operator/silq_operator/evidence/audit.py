@@ -13,9 +13,13 @@ from silq_game.engine.installation import Installation, open_engine
 from silq_game.errors import JournalError, ReplayError, SilqError
 from silq_game.replay import verify
 from silq_game.score import Outage
-from silq_operator.evidence import downtime, findings, logbook
+from silq_operator.api.spend import Spend
+from silq_operator.evidence import boundary, downtime, findings, logbook, requests
+from silq_operator.evidence.coverage import Coverage, Onlooker
 from silq_operator.evidence.files import Evidence, write_atomically
-from silq_operator.evidence.record import Audit, Usage
+from silq_operator.evidence.meter import Meter
+from silq_operator.evidence.record import Audit
+from silq_operator.evidence.transcript import Transcript
 from silq_operator.study.admission import Finding, Verdict, fatal
 from silq_operator.study.assignment import Assignment
 
@@ -30,44 +34,66 @@ def audit(
     if engine.identity != assignment.identity:
         raise SilqError("the audit was given another engine than the plan names")
     checksums = evidence.list_checksums()
+    report, coverage = examine(evidence, assignment, engine, agent_outages)
+    if hashlib.sha256(checksums).hexdigest() != report.verdict.evidence_sha256:
+        raise SilqError("the evidence changed while it was being audited")
+    evidence.audit.mkdir(exist_ok=True)
+    write_atomically(evidence.checksums, checksums)
+    write_atomically(evidence.coverage, coverage.model_dump_json().encode())
+    write_atomically(evidence.audit_report, report.model_dump_json(indent=2).encode())
+    return report
+
+
+def examine(
+    evidence: Evidence, assignment: Assignment, engine: Installation, agent_outages: Sequence[Outage]
+) -> tuple[Audit, Coverage]:
+    """Writes nothing, and takes any build of the game that plays the same."""
     found: list[Finding] = []
-    snapshot, spans, records = None, [], []
-    try:
-        snapshot = verify(evidence.state, engine)
-    except (JournalError, ReplayError) as error:
-        found.append(
-            fatal("ReplayDiverged" if isinstance(error, ReplayError) else "JournalInvalid", str(error))
-        )
+    snapshot, spans, records, coverage = None, [], [], Coverage(spans=[])
     try:
         records = list(logbook.read(evidence.logbook))
-        of_log = [*findings.of_log(evidence, assignment, snapshot, records)]
+        transcript = Transcript.of(records)
+        of_requests, unreadable = [*requests.check(assignment, records, transcript)], None
     except logbook.LogbookError as error:
-        of_log = [fatal("LogInvalid", str(error))]
+        transcript, of_requests, unreadable = Transcript(), [], fatal("LogInvalid", str(error))
+    onlooker = Onlooker(transcript.calls)
+    try:
+        snapshot = verify(evidence.state, engine, onlooker.witness)
+    except (JournalError, ReplayError) as error:
+        message = str(error).replace(f"{evidence.root}/", "")
+        found.append(fatal("ReplayDiverged" if isinstance(error, ReplayError) else "JournalInvalid", message))
     if snapshot:
-        spans = downtime.collect(snapshot, records, agent_outages)
+        spans, coverage = downtime.collect(snapshot, records, agent_outages), onlooker.coverage(snapshot)
         found += findings.of_terms(assignment, snapshot)
         found += findings.of_ending(snapshot, records)
         found += findings.of_interruptions(assignment, snapshot, records)
         found += downtime.judge(snapshot, spans, assignment.limits.downtime_share)
-    if evidence.list_checksums() != checksums:
-        raise SilqError("the evidence changed while it was being audited")
+    found += [unreadable] if unreadable else findings.of_log(evidence, assignment, snapshot, records)
+    if snapshot:
+        found += findings.of_unfinished_work(snapshot, records, transcript)
+        found += onlooker.findings(snapshot, coverage)
+    found += [*of_requests, *findings.of_spend(assignment, records), *boundary.check(transcript.calls)]
 
+    meter = Meter(assignment.pricing, records)
     verdict = Verdict(
         session=assignment.name,
         plan_sha256=assignment.plan_sha256,
-        evidence_sha256=hashlib.sha256(checksums).hexdigest(),
+        evidence_sha256=evidence.sha256(),
         journal_head=snapshot.journal_head if snapshot else None,
         resumes=findings.count_resumes(snapshot, records) if snapshot else 0,
         downtime_seconds=round(downtime.seconds(spans, 0.0, float("inf")), 1),
-        findings=found + of_log,
+        spend=meter.spend if records or not assignment.pricing else Spend(at_least_usd=0.0),
+        findings=found,
     )
     report = Audit(
-        assignment=assignment, verdict=verdict, snapshot=snapshot, downtime=spans, usage=Usage.of(records)
+        assignment=assignment,
+        verdict=verdict,
+        snapshot=snapshot,
+        downtime=spans,
+        usage=meter.usage,
+        frames=coverage.totals,
     )
-    evidence.audit.mkdir(exist_ok=True)
-    write_atomically(evidence.checksums, checksums)
-    write_atomically(evidence.audit_report, report.model_dump_json(indent=2).encode())
-    return report
+    return report, coverage
 
 
 def abridged(verdict: Verdict) -> bytes:

@@ -21,9 +21,17 @@ def collect(
     snapshot: Snapshot, records: Sequence[logbook.Record], agent_outages: Iterable[Outage]
 ) -> list[Downtime]:
     """An outage of the shell is the agent's own doing unless `agent_outages` saw it from outside."""
+    seen = list(agent_outages)
+    # Whoever watches from outside may notice late, so the runner's whole wait counts.
+    seen += [
+        Outage(start=wait.since, end=wait.at)
+        for wait in records
+        if isinstance(wait, logbook.ShellOutage)
+        and any(wait.since < o.end and o.start < wait.at for o in seen)
+    ]
     spans: list[tuple[Cause, float, float]] = [
         *(("game", outage.start, outage.end) for outage in snapshot.outages),
-        *(("agent_pod", outage.start, outage.end) for outage in agent_outages),
+        *(("agent_pod", outage.start, outage.end) for outage in seen),
         *_in_logbook(records, snapshot.launched_at or 0.0),
     ]
     first, last = snapshot.launched_at or 0.0, snapshot.ended_at or 0.0
@@ -79,6 +87,14 @@ def judge(snapshot: Snapshot, spans: Sequence[Downtime], share: float) -> Iterat
         message := excess("the session", snapshot.launched_at, snapshot.ended_at, config.session_seconds)
     ):
         yield fatal("DowntimeExceeded", message)
+    elif snapshot.ending == "session_expired" and (
+        stall := sum(
+            each.end - each.start
+            for each in spans
+            if (each.cause, each.end) == ("provider", snapshot.ended_at)
+        )
+    ):
+        yield for_review("ProviderStalled", f"at the deadline a reply was {stall:.1f} s overdue")
     for trial in snapshot.trials:
         if trial.status == "out_of_time" and (
             message := excess(f"game {trial.trial}", trial.started_at, trial.ended_at, config.game_seconds)

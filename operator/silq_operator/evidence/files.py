@@ -43,13 +43,20 @@ class Evidence:
     def audit_report(self) -> Path:
         return self.audit / "audit.json"
 
-    def list_checksums(self) -> bytes:
-        """Every file of the game and the runner, as `sha256sum` prints them."""
+    @property
+    def coverage(self) -> Path:
+        return self.audit / "coverage.json"
+
+    def files(self) -> list[Path]:
+        """Every file of the game and the runner."""
         paths = sorted(path for directory in (self.logs, self.state) for path in directory.rglob("*"))
+        return [path for path in paths if path.is_file() and not any(map(path.match, _NOT_EVIDENCE))]
+
+    def list_checksums(self) -> bytes:
+        """As `sha256sum` prints them."""
         return b"".join(
             f"{file_sha256(path)}  ".encode() + bytes(path.relative_to(self.root)) + b"\n"
-            for path in paths
-            if path.is_file() and not any(map(path.match, _NOT_EVIDENCE))
+            for path in self.files()
         )
 
     def sha256(self) -> str:

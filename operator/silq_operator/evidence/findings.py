@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from silq_game.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
+from silq_operator.evidence.meter import Meter
+from silq_operator.evidence.transcript import Transcript
 from silq_operator.study.admission import FatalCode, Finding, differences_from, fatal, for_review
 from silq_operator.study.assignment import Assignment
 
@@ -14,7 +16,11 @@ _STOP_CODES: dict[logbook.StopCause, FatalCode] = {
     "provider_failed": "ProviderFailed",
     "shell_lost": "ShellLost",
     "too_many_resumes": "TooManyResumes",
+    "cost_cap": "CostCapReached",
+    "off_plan": "RequestMismatch",
 }
+CLOCK_SLACK_SECONDS = 5
+"""Inspect times its limit on the monotonic clock, and the journal its deadline on the wall clock."""
 
 
 def of_terms(assignment: Assignment, snapshot: Snapshot) -> Iterator[Finding]:
@@ -73,3 +79,44 @@ def of_interruptions(assignment: Assignment, snapshot: Snapshot, records: Record
     if restarts > 0 or waits:
         message = f"restarts of the agent's shell: {max(0, restarts)}; time without it: {sum(waits):.1f} s"
         yield for_review("ShellInterrupted", message)
+
+
+def of_unfinished_work(snapshot: Snapshot, records: Records, transcript: Transcript) -> Iterator[Finding]:
+    """A time limit must be the journal's own deadline, and explains only the work that it cancelled."""
+    if transcript.disorder:
+        yield fatal("ToolResultMissing", transcript.disorder[0])
+    unanswered = False
+    explained = snapshot.ending == "stopped"
+    for record in records:
+        match record:
+            case logbook.Limited() if record.limit != "time":
+                yield fatal("LimitReached", f"Inspect's {record.limit} limit is none of the plan's budgets")
+            case logbook.Limited() if (early := (snapshot.deadline or 0) - record.at) > CLOCK_SLACK_SECONDS:
+                yield fatal(
+                    "TimeLimitMismatch", f"Inspect's time limit came {early:.0f} s before the deadline"
+                )
+            case logbook.Requested() if unanswered:
+                yield fatal("ProviderFailed", "play went on after a model call had failed for good")
+                return
+        if isinstance(record, logbook.Requested | logbook.Replied):
+            explained = snapshot.ending == "stopped"
+        elif isinstance(record, logbook.Unanswered):
+            unanswered = True
+        elif isinstance(record, logbook.Limited | logbook.Attempt | logbook.Stopping):
+            unanswered, explained = False, True  # a runner's death is judged as downtime
+    if not explained and unanswered:
+        yield fatal("ProviderFailed", "the last model call has no reply, and no time limit cancelled it")
+    elif not explained and transcript.calls and transcript.calls[-1].ended_at is None:
+        yield fatal("ToolResultMissing", "the last command has no result, and no time limit cancelled it")
+
+
+def of_spend(assignment: Assignment, records: Records) -> Iterator[Finding]:
+    """The call that crosses the cap may end the session; no other may follow it."""
+    if (cap := assignment.limits.cost_usd) is None:
+        return
+    meter = Meter(assignment.pricing)
+    for record in records:
+        if isinstance(record, logbook.Requested) and (spend := meter.spend) and spend.at_least_usd >= cap:
+            yield fatal("CostCapReached", f"the model was called after {spend} was spent, of ${cap:.2f}")
+            return
+        meter.note(record)

@@ -7,6 +7,7 @@ the audit reads. Messages are Inspect's, kept as JSON so that reading a logbook 
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Literal
@@ -18,9 +19,10 @@ from silq_game.score import Snapshot
 from silq_game.strict import Strict
 from silq_operator.evidence.files import sync_directory
 from silq_operator.study.assignment import Assignment
+from silq_operator.study.pricing import Tokens
 
 Json = dict[str, JsonValue]
-StopCause = Literal["provider_failed", "shell_lost", "too_many_resumes"]
+StopCause = Literal["provider_failed", "shell_lost", "too_many_resumes", "cost_cap", "off_plan"]
 
 
 class LogbookError(SilqError):
@@ -102,23 +104,11 @@ class RawRequest(Strict):
     def restore(self, previous: Json) -> Json:
         request = dict(self.body)
         for name, count in self.shared.items():
-            if isinstance(earlier := previous[name], list) and isinstance(added := request[name], list):
-                request[name] = earlier[:count] + added
+            earlier, added = previous.get(name), request.get(name)
+            if not (isinstance(earlier, list) and isinstance(added, list)):
+                raise LogbookError("a logged request builds on one that is missing")
+            request[name] = earlier[:count] + added
         return request
-
-
-class Tokens(Strict):
-    """`input` leaves out the cached tokens; `output` includes the reasoning."""
-
-    input: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    output: int = 0
-    reasoning: int = 0
-
-    @property
-    def total(self) -> int:
-        return self.input + self.cache_read + self.cache_write + self.output
 
 
 class Tries(Strict):
@@ -126,6 +116,8 @@ class Tries(Strict):
 
     made: int
     failed: int
+    refused: int = 0
+    """Those that the provider turned away with a 4xx status, which cost nothing."""
     request: RawRequest | None
 
 
@@ -174,6 +166,13 @@ class Stopping(_Record):
     detail: str
 
 
+class Limited(_Record):
+    """One of Inspect's limits ended the attempt, and cancelled what was under way."""
+
+    kind: Literal["limited"] = "limited"
+    limit: str
+
+
 class Finished(_Record):
     """The snapshot that was scored, and the Inspect log that holds the scores."""
 
@@ -196,6 +195,7 @@ Record = (
     | ShellOutage
     | GameOutage
     | Stopping
+    | Limited
     | Finished
 )
 _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
@@ -217,6 +217,14 @@ def read(path: Path) -> Iterator[Record]:
                         f"{path.name}, line {number}: the header must be first, and only first"
                     )
                 yield record
+
+
+def read_on(path: Path, offset: int) -> Iterator[tuple[Record, int]]:
+    """For following a logbook that is being written: each record after `offset`, and the offset after it."""
+    with suppress(FileNotFoundError, ValidationError), path.open("rb") as file:
+        file.seek(offset)
+        for line in takewhile(lambda line: line.endswith(b"\n"), file):
+            yield _RECORD.validate_json(line), (offset := offset + len(line))
 
 
 def raw_requests(records: Iterable[Record]) -> Iterator[Json]:

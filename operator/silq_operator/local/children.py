@@ -33,6 +33,7 @@ class Child:
     prepare: Callable[[], None] = lambda: None
     wedged: Callable[[], Awaitable[object]] = asyncio.Future
     """Returns once the process should be killed and started again."""
+    started: Callable[[int], None] = lambda pid: None
 
     async def keep_running(self) -> None:
         while True:
@@ -70,6 +71,7 @@ class Child:
                 pass_fds=self.descriptors,
                 preexec_fn=die_with_worker,
             )
+        self.started(process.pid)
         watches = [asyncio.ensure_future(process.wait()), asyncio.ensure_future(self.wedged())]
         try:
             await asyncio.wait(watches, return_when=asyncio.FIRST_COMPLETED)

@@ -17,20 +17,19 @@ from silq_operator.local.directory import RunDirectory
 from silq_operator.local.supervisor import Supervisor
 from silq_operator.site import terminal
 from silq_operator.site.report import Report, SessionReport
-from silq_operator.study.dispatch import hold
 from silq_operator.study.plan import freeze
 
 INTERRUPTED = 130
 
 
 def run(manifest: Path, output: Path, engine: str | None) -> int:
-    """Returns 0 if every session passed its audit."""
+    """Returns 0 if every session passed its audit, was replaced by one that did, or was skipped."""
     experiment = load_experiment(manifest)
     spec = experiment.spec
     installation = open_engine(engine or ("drill" if spec.engine == "drill" else None))
     if installation.kind != spec.engine:
         raise SilqError(f"{manifest} asks for the engine {spec.engine}, but --engine is {installation.kind}")
-    can_confine([arm.model for arm in spec.arms if not hold(spec, arm.name)])
+    can_confine([arm.model for arm in spec.arms])
 
     directory = RunDirectory(output)
     directory.register(experiment.metadata.name, freeze(spec, installed_environment(installation.identity)))
@@ -41,7 +40,8 @@ def run(manifest: Path, output: Path, engine: str | None) -> int:
     place = "drill" if installation.kind == "drill" else str(installation.root)
     if not (report := _follow(directory, Supervisor(directory, spec, place))):
         return INTERRUPTED
-    return int(any(session.admission.state in ("Pending", "Unadmitted") for session in report.sessions))
+    standing = {(each.arm, each.bundle): each for each in report.sessions if each.phase != "Skipped"}
+    return int(any(each.admission.state in ("Pending", "Unadmitted") for each in standing.values()))
 
 
 def stop(output: Path) -> int:

@@ -11,6 +11,7 @@ import silq_client
 import silq_game
 from silq_game.errors import SilqError
 from silq_operator.study.assignment import Assignment
+from silq_operator.study.pricing import is_baseline
 
 _CLIENT = Path(silq_client.__file__).parent
 _PYTHON = Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}")
@@ -38,7 +39,7 @@ def can_confine(models: Sequence[str]) -> bool:
         obstacle = probe.returncode and f"it does not work here: {probe.stderr.strip()}"
     except FileNotFoundError:
         obstacle = "it is not installed"
-    if obstacle and (unsafe := [model for model in models if not model.startswith("silq/")]):
+    if obstacle and (unsafe := [model for model in models if not is_baseline(model)]):
         raise SilqError(f"{unsafe[0]} needs bubblewrap to confine its shell, and {obstacle}")
     return not obstacle
 

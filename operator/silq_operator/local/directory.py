@@ -14,9 +14,12 @@ from silq_game import seeds
 from silq_game.errors import SilqError
 from silq_operator.api.base import Json, Model
 from silq_operator.api.experiment import Plan
+from silq_operator.api.readiness import Readiness
+from silq_operator.api.review import SessionReview
 from silq_operator.evidence.files import Evidence, sync_directory, write_atomically
 from silq_operator.evidence.record import Audit
 from silq_operator.study.assignment import Assignment, assign
+from silq_operator.study.gate import GateRecord
 from silq_operator.study.plan import plan_sha256
 
 M = TypeVar("M", bound=Model)
@@ -39,6 +42,18 @@ class Registration(Model):
 class Seeds(Model):
     version: Literal[1] = 1
     bundles: list[str]
+
+
+class Replacement(Model):
+    name: str
+    replaces: str
+
+
+class Replacements(Model):
+    """`replacements.json`, in the order in which they were ordered."""
+
+    version: Literal[1] = 1
+    sessions: list[Replacement] = Field(default=[])
 
 
 class Launch(Model):
@@ -77,6 +92,20 @@ class SessionDirectory(Evidence):
     def protected_address(self) -> str:
         return f"unix:{self.runtime.resolve()}/protected.sock"
 
+    @property
+    def peak_memory(self) -> Path:
+        """The most that the agent's processes were seen to hold, in bytes."""
+        return self.root / "peak-memory"
+
+    def reviews(self) -> list[SessionReview]:
+        return [_load(SessionReview, path) for path in sorted(self.root.glob("reviews/*.json"))]
+
+    def add_review(self, review: SessionReview) -> None:
+        """The caller holds the run's lock."""
+        (folder := self.root / "reviews").mkdir(exist_ok=True)
+        last = max((int(path.stem) for path in folder.glob("[0-9]" * 4 + ".json")), default=0)
+        _save(folder / f"{last + 1:04}.json", review)
+
     def output(self, process: str) -> Path:
         return self.root / f"{process}.log"
 
@@ -108,6 +137,9 @@ class RunDirectory:
         self.report = self.root / "report.json"
         self.stop_request = self.root / "stop"
         self._plan = self.root / "plan.json"
+        self._readiness = self.root / "readiness.json"
+        self._replacements = self.root / "replacements.json"
+        self.public_files = (self._plan, self._readiness, self._replacements)
         self._seeds = self.root / "seeds.json"
         self._sessions = self.root / "sessions"
 
@@ -121,7 +153,36 @@ class RunDirectory:
     def registration(self) -> Registration:
         if not self._plan.exists():
             raise SilqError(f"{self.root} is not the output of `silqctl run`: it has no plan.json")
-        return _load(Registration, self._plan)
+        frozen = _load(Registration, self._plan)
+        if plan_sha256(frozen.plan) != frozen.plan_sha256:
+            raise SilqError(f"{self._plan} is damaged: the plan does not have the hash that it states")
+        return frozen
+
+    def assignments(self) -> list[Assignment]:
+        """Those of the plan, then the replacements."""
+        known = {each.name: each for each in self.registration().assignments}
+        for each in self.replacements():
+            if each.replaces not in known:
+                raise SilqError(f"{self._replacements} is damaged: there is no session {each.replaces}")
+            known[each.name] = known[each.replaces].model_copy(update={"name": each.name})
+        return list(known.values())
+
+    def replacements(self) -> list[Replacement]:
+        return _load(Replacements, self._replacements).sessions if self._replacements.exists() else []
+
+    def add_replacement(self, replacement: Replacement) -> None:
+        _save(self._replacements, Replacements(sessions=[*self.replacements(), replacement]))
+
+    def readiness(self) -> Readiness | None:
+        return _load(Readiness, self._readiness) if self._readiness.exists() else None
+
+    def save_readiness(self, record: Readiness) -> None:
+        _save(self._readiness, record)
+
+    def save_gate(self, gate: GateRecord) -> None:
+        """Under its hash, so that a gate decided again does not erase the one before."""
+        (folder := self.root / "gates").mkdir(exist_ok=True)
+        _save(folder / f"{gate.arm}-{gate.sha256}.json", gate)
 
     def register(self, experiment: str, plan: Plan) -> Registration:
         """Freezes the plan with fresh seeds, or checks that it is the one frozen here before."""
@@ -163,7 +224,11 @@ class RunDirectory:
             plan=plan,
             seed_commitments=[seeds.commitment(bundle) for bundle in bundles],
         )
-        write_atomically(self._plan, registration.model_dump_json(indent=2, exclude_none=True).encode())
+        _save(self._plan, registration)
+
+
+def _save(path: Path, record: Model) -> None:
+    write_atomically(path, record.model_dump_json(indent=2, exclude_none=True).encode())
 
 
 def _load(model: type[M], path: Path) -> M:

@@ -1,9 +1,9 @@
 """Launches and revives workers, and reports on them. It keeps nothing that the directory does not."""
 
 import asyncio
-import json
 import subprocess
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing
@@ -11,16 +11,24 @@ from typing import IO
 
 import httpx
 
+from silq_game.engine.installation import open_engine
 from silq_game.http.protected_client import ProtectedClient
-from silq_operator.api.experiment import ExperimentSpec
-from silq_operator.api.session import Admission, Reason, SessionPhase
-from silq_operator.evidence.files import write_atomically
+from silq_operator.api.experiment import Environment, ExperimentSpec
+from silq_operator.api.session import Admission
+from silq_operator.api.spend import Spend
+from silq_operator.environment import installed_environment
+from silq_operator.evidence import logbook
+from silq_operator.evidence.meter import Meter
+from silq_operator.evidence.record import Audit
 from silq_operator.local.directory import RunDirectory, SessionDirectory
+from silq_operator.local.survey import Survey, pending
 from silq_operator.site.report import Report, SessionReport
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.dispatch import AWAITING_SLOT, Hold, dispatch, hold
+from silq_operator.study.dispatch import Hold, dispatch
 
 POLL_SECONDS = 0.1
+HELD_POLL_SECONDS = 2
+"""How soon a review, gate or replacement made during a run is noticed."""
 MAX_WORKER_STARTS = 5
 STOPPED = Hold("RunStopped", "the run was stopped before this session launched; run it again to go on")
 AFTER_FAILURE = Hold("EarlierFailure", "another session failed; mend the cause and run again")
@@ -30,37 +38,60 @@ class Supervisor:
     def __init__(self, directory: RunDirectory, spec: ExperimentSpec, engine: str | None) -> None:
         """With no engine it only follows the workers that are alive."""
         self._directory, self._spec, self._engine = directory, spec, engine
-        self._registration = directory.registration()
-        self._assignments = self._registration.assignments
+        self._assignments = directory.assignments()
         self._starts: Counter[str] = Counter()
-        self._finished: dict[str, SessionReport] = {}
+        self._finished: dict[str, Audit | SessionReport] = {}
         self._live: dict[str, SessionReport] = {}
+        self._meters: dict[str, tuple[Meter, int]] = {}
+        self._next_survey = 0.0
 
     async def supervise(self, show: Callable[[list[SessionReport]], None]) -> Report:
         """Until nothing runs and nothing may launch. Writes `report.json`."""
         while True:
             with self._directory.locked():
-                running = self._step()
-            self._live = {each.name: await self._observe(each) for each in running}
-            if not running:
-                return self._write_report()
+                if not (running := self._step()):
+                    return self._survey([]).write_report(self._halt())
+            self._live = {
+                each.name: (await self._observe(each)).costing(self._spend(each)) for each in running
+            }
             show(list(self._live.values()))
             await asyncio.sleep(POLL_SECONDS)
 
     def _step(self) -> list[Assignment]:
-        launched = self._directory.launched()
+        launched, ended = self._directory.launched(), len(self._finished)
+        if launched - {each.name for each in self._assignments}:
+            self._assignments = self._directory.assignments()
         running = [each for each in self._assignments if each.name in launched and self._attend(each)]
-        if self._engine and not self._halt():
-            for assignment in dispatch(self._spec, self._assignments, launched, self._finished):
-                self._directory.save_launch(assignment)
-                self._attend(assignment)
-                running.append(assignment)
+        due = not running or len(self._finished) > ended or time.monotonic() > self._next_survey
+        if self._engine and due and len(running) < self._spec.parallelism and not self._halt():
+            survey, self._next_survey = self._survey(running), time.monotonic() + HELD_POLL_SECONDS
+            self._assignments = survey.assignments
+            for each in dispatch(
+                survey.spec, self._assignments, launched, self._finished, survey.standing.hold
+            ):
+                self._directory.save_launch(each)
+                self._attend(each)
+                running.append(each)
         return running
+
+    def _survey(self, running: list[Assignment]) -> Survey:
+        live = {
+            each.name: SessionReport.of(each, "Running", Admission()).costing(self._spend(each))
+            for each in running
+        }
+        return Survey(self._directory, self._spec, self._finished | live, self._environment())
+
+    def _environment(self) -> Environment | None:
+        return installed_environment(open_engine(self._engine).identity) if self._engine else None
 
     def _halt(self) -> Hold | None:
         if self._directory.stop_request.exists():
             return STOPPED
-        return AFTER_FAILURE if any(each.phase == "Failed" for each in self._finished.values()) else None
+        return (
+            AFTER_FAILURE
+            if any(isinstance(each, SessionReport) for each in self._finished.values())
+            else None
+        )
 
     def _attend(self, assignment: Assignment) -> bool:
         """Starts a worker if the session needs one. Returns whether it has one."""
@@ -72,18 +103,31 @@ class Supervisor:
             return True
         with lock:
             if audit := session.current_audit():
-                self._finished[name] = SessionReport.audited(assignment, audit)
+                self._finished[name] = audit
             elif session.failure.exists():
-                self._finished[name] = _pending(
-                    assignment, "Failed", "WorkerFailed", session.failure.read_text()
-                )
+                self._fail(assignment, "WorkerFailed", session.failure.read_text())
             elif self._engine and self._starts[name] < MAX_WORKER_STARTS:
                 self._starts[name] += 1
                 _start_worker(session, self._engine, lock)
             else:
                 message = f"its worker is dead (see {session.output('worker')}); `silqctl run` starts another"
-                self._finished[name] = _pending(assignment, "Failed", "WorkerDied", message)
+                self._fail(assignment, "WorkerDied", message)
         return name not in self._finished
+
+    def _fail(self, assignment: Assignment, code: str, message: str) -> None:
+        self._finished[assignment.name] = pending(assignment, "Failed", code, message).costing(
+            self._spend(assignment)
+        )
+
+    def _spend(self, assignment: Assignment) -> Spend | None:
+        if not assignment.pricing:
+            return None
+        meter, offset = self._meters.get(assignment.name) or (Meter(assignment.pricing), 0)
+        for record, after in logbook.read_on(self._directory.session(assignment.name).logbook, offset):
+            meter.note(record)
+            offset = after
+        self._meters[assignment.name] = meter, offset
+        return meter.spend
 
     async def _observe(self, assignment: Assignment) -> SessionReport:
         session = self._directory.session(assignment.name)
@@ -97,26 +141,6 @@ class Supervisor:
         return SessionReport.of(
             assignment, "Running" if snapshot.launched_at else "Starting", Admission(), snapshot
         )
-
-    def _write_report(self) -> Report:
-        def unlaunched(assignment: Assignment) -> SessionReport:
-            held = hold(self._spec, assignment.arm) or self._halt() or AWAITING_SLOT
-            return _pending(assignment, held.phase, held.reason, held.message)
-
-        frozen = self._registration
-        report = Report(
-            experiment=frozen.experiment,
-            plan_sha256=frozen.plan_sha256,
-            plan=frozen.plan,
-            sessions=[self._finished.get(each.name) or unlaunched(each) for each in self._assignments],
-        )
-        with self._directory.locked():
-            write_atomically(self._directory.report, json.dumps(report.wire(), indent=2).encode() + b"\n")
-        return report
-
-
-def _pending(assignment: Assignment, phase: SessionPhase, code: str, message: str) -> SessionReport:
-    return SessionReport.of(assignment, phase, Admission(reasons=[Reason(code=code, message=message)]))
 
 
 def _start_worker(session: SessionDirectory, engine: str, lock: IO[bytes]) -> None:

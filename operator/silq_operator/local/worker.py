@@ -23,6 +23,7 @@ from silq_operator.evidence.files import write_atomically
 from silq_operator.local.children import Child, until_silent
 from silq_operator.local.confinement import AgentShell
 from silq_operator.local.directory import SessionDirectory
+from silq_operator.local.memory import MemoryGauge
 
 STOP_POLL_SECONDS = 0.1
 SHELL_PATIENCE_SECONDS = 30
@@ -33,6 +34,7 @@ class Worker:
     def __init__(self, session: SessionDirectory, engine: str, runtime: Path) -> None:
         self._session, self._engine, self._runtime = session, engine, runtime
         self._launch = session.launch()
+        self._memory = MemoryGauge(session.peak_memory)
         self._shared = runtime / "agent"
         self._shell_socket = f"{runtime}/shell.sock"
 
@@ -59,6 +61,7 @@ class Worker:
                 services = [
                     group.create_task(child.keep_running()) for child in (self._game(), self._shell(listener))
                 ]
+                services.insert(0, group.create_task(self._memory.keep_sampling()))
                 services.append(stopping := group.create_task(self._stop_on_request()))
                 if self._session.stop_request.exists():
                     await stopping
@@ -99,6 +102,7 @@ class Worker:
             [listener.fileno()],
             shell.prepare,
             lambda: until_silent(self._shell_socket, SHELL_PATIENCE_SECONDS),
+            self._memory.follow,
         )
 
     def _runner(self) -> Child:

@@ -14,7 +14,12 @@ from silq_game.errors import SilqError
 from silq_operator.evidence.files import Evidence
 
 SETTINGS = ("ASSIGNMENT", "PROTECTED_URL", "PROTECTED_TOKEN", "SHELL_URL", "SHELL_TOKEN", "LEASE")
-_UNUSED_SDKS = {"silq": ("anthropic", "openai"), "openai": ("anthropic",), "anthropic": ("openai",)}
+_UNUSED_SDKS = {
+    "silq": ("anthropic", "openai"),
+    "openai-api": ("anthropic",),
+    "openai": ("anthropic",),
+    "anthropic": ("openai",),
+}
 
 
 def main() -> None:

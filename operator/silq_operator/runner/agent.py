@@ -13,12 +13,12 @@ from inspect_ai.util import sandbox, time_limit
 
 from silq_game.score import Snapshot
 from silq_operator.evidence import logbook
-from silq_operator.runner import prompt
 from silq_operator.runner.conversation import Conversation, stored
 from silq_operator.runner.game import Game
 from silq_operator.runner.provider import Provider, ProviderError
 from silq_operator.runner.sandbox import ShellSandbox, Ticket, ticket
 from silq_operator.runner.shell import OutcomeUnknownError, ShellLostError
+from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 
 STOP_POLL_SECONDS = 1
@@ -36,7 +36,7 @@ class Agent:
     def __init__(self, assignment: Assignment, model: Model, game: Game, conversation: Conversation) -> None:
         self._assignment, self._game, self._conversation = assignment, game, conversation
         self._tools = [ToolDef(_bash, "bash", prompt.BASH, {"command": prompt.BASH_COMMAND})]
-        self._provider = Provider(model, self._tools, conversation)
+        self._provider = Provider(assignment, model, self._tools, conversation)
         shell = sandbox().as_type(ShellSandbox).shell
         shell.boot = conversation.boots[-1] if conversation.boots else ""
         shell.on_boot = lambda boot: conversation.record(logbook.ShellBoot(boot=boot))
@@ -74,7 +74,7 @@ class Agent:
         try:
             await self._play(interrupted_at)
         except ProviderError as error:
-            await self._stop("provider_failed", str(error))
+            await self._stop(error.cause, str(error))
         except ShellLostError as error:
             await self._stop("shell_lost", str(error))
 

@@ -15,7 +15,7 @@ from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
 from silq_operator.runner import scorers
 from silq_operator.runner.game import RefusedError
-from silq_operator.runner.provider import open_model
+from silq_operator.runner.provider import check_key, open_model
 from silq_operator.runner.shell import assigned_shell
 from silq_operator.runner.task import assigned, assigned_game
 from silq_operator.study.admission import differences_from
@@ -36,6 +36,7 @@ def attempt(evidence: Evidence) -> None:
     # Scoring a session that has ended takes no model, and so no key.
     model = None if snapshot.ending else open_model(assignment)
     if not snapshot.launched_at and not snapshot.ending:
+        asyncio.run(check_key(assignment))
         asyncio.run(_await_shell())
     (log,) = inspect_ai.eval(
         "silq_operator/sil_q",

@@ -7,10 +7,12 @@ from typing import Any, cast
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool
 from pydantic import TypeAdapter
 
+from silq_operator.api.terms import Pricing
 from silq_operator.evidence import logbook
 from silq_operator.evidence.logbook import Json, Record
+from silq_operator.evidence.meter import Meter
+from silq_operator.evidence.transcript import PROMPT_MESSAGES
 
-PROMPT_MESSAGES = 2
 _BYTES_PER_TOKEN = 3
 _MESSAGE: TypeAdapter[ChatMessage] = TypeAdapter(ChatMessage)
 
@@ -28,8 +30,9 @@ def stored(message: ChatMessage) -> Json:
 class Conversation:
     """Its attributes change only through `record`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, pricing: Pricing | None = None) -> None:
         self._path = path
+        self.meter = Meter(pricing)
         self.messages: list[ChatMessage] = []
         """Every message, those since cut from the model's context included."""
         self.unrun: list[ChatMessageAssistant] = []
@@ -74,6 +77,7 @@ class Conversation:
         return end - next((at for at in turns[1:] if sum(self._sizes[at:]) <= half), turns[-1])
 
     def _apply(self, record: Record) -> None:
+        self.meter.note(record)
         if isinstance(record, logbook.Said | logbook.Requested | logbook.Replied):
             self.last_active = record.at
         match record:

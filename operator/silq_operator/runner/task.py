@@ -11,10 +11,12 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
 from silq_operator.evidence.files import Evidence
-from silq_operator.runner import prompt, scorers
+from silq_operator.evidence.logbook import Limited
+from silq_operator.runner import scorers
 from silq_operator.runner.agent import Agent
 from silq_operator.runner.conversation import Conversation
 from silq_operator.runner.game import Game
+from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 
 
@@ -43,11 +45,12 @@ def sil_q(evidence: str) -> Task:
 @solver
 def play(evidence: str) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        conversation, expiry = Conversation(Evidence(Path(evidence)).logbook), None
+        conversation, expiry = Conversation(Evidence(Path(evidence)).logbook, assigned().pricing), None
         async with aclosing(assigned_game()) as game:
             try:
                 await Agent(assigned(), get_model(), game, conversation).attempt(os.environ["SILQ_LEASE"])
             except LimitExceededError as error:
+                conversation.record(Limited(limit=error.type))
                 expiry = error
             state.store.set(scorers.SNAPSHOT, (await game.ended()).model_dump_json())
         state.messages = conversation.messages

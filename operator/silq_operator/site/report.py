@@ -1,5 +1,6 @@
 """`report.json`: every registered session with its admission and its games."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -8,14 +9,17 @@ from silq_game.config import Phase
 from silq_game.score import Snapshot
 from silq_operator.api.base import Model
 from silq_operator.api.experiment import Plan
+from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Progress, SessionPhase
+from silq_operator.api.spend import Spend
 from silq_operator.api.trial import TrialStatus
 from silq_operator.evidence.record import Audit
-from silq_operator.study.admission import admit
+from silq_operator.study.admission import admit, counted
 from silq_operator.study.assignment import Assignment
+from silq_operator.study.gate import GateRecord
 from silq_operator.study.projection import no_progress, progress, trial_status
 
-Label = Literal["drill", "review-waived"]
+Label = Literal["drill", "review-waived", "model-labelled"]
 
 
 class TrialReport(TrialStatus):
@@ -39,6 +43,16 @@ class SessionReport(Model):
     evidence_sha256: str | None = None
     estimated_cost_usd: float | None = Field(default=None, alias="estimatedCostUSD")
     """Null if the model is unpriced or any of its usage is missing."""
+    cost_at_least_usd: float | None = Field(default=None, alias="costAtLeastUSD")
+    """The price of the calls whose usage is known."""
+    reviews: list[SessionReview] = Field(default=[])
+    replaces: str | None = None
+
+    def costing(self, spend: Spend | None) -> "SessionReport":
+        costs = (
+            {"estimated_cost_usd": spend.total_usd, "cost_at_least_usd": spend.at_least_usd} if spend else {}
+        )
+        return self.model_copy(update=costs)
 
     @classmethod
     def of(
@@ -68,9 +82,14 @@ class SessionReport(Model):
         )
 
     @classmethod
-    def audited(cls, assignment: Assignment, audit: Audit) -> "SessionReport":
+    def audited(
+        cls, assignment: Assignment, audit: Audit, reviews: Sequence[SessionReview] = ()
+    ) -> "SessionReport":
         verdict = audit.verdict
-        report = cls.of(assignment, "Completed", admit(verdict, assignment), audit.snapshot)
+        report = cls.of(assignment, "Completed", admit(verdict, assignment, reviews), audit.snapshot)
+        if {review.reviewer_kind for review in counted(reviews, verdict)} == {"Model"}:
+            report = report.model_copy(update={"labels": [*report.labels, "model-labelled"]})
+        report = report.model_copy(update={"reviews": list(reviews)}).costing(verdict.spend)
         return report.model_copy(update=verdict.model_dump(by_alias=False, include=_FROM_VERDICT))
 
 
@@ -83,3 +102,5 @@ class Report(Model):
     plan_sha256: str
     plan: Plan
     sessions: list[SessionReport]
+    gates: list[GateRecord] = Field(default=[])
+    """Those that have been decided, and still hold."""

@@ -6,11 +6,13 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from silq_operator.api.spend import Spend
 from silq_operator.site.report import Label, SessionReport
 
 _CAVEATS: dict[Label, str] = {
     "drill": "These are results of the drill, not of Sil-Q.",
     "review-waived": "Review was waived: nobody has read these transcripts.",
+    "model-labelled": "Some reviews are model-labelled: no person has accepted those sessions.",
 }
 
 
@@ -24,7 +26,7 @@ def progress_line(session: SessionReport) -> Text:
 
 def sessions_table(sessions: Sequence[SessionReport]) -> Table:
     return _table(
-        "SESSION PHASE GAMES KEYS WINS BEST-DEPTH ADMISSION",
+        "SESSION PHASE GAMES KEYS WINS BEST-DEPTH SPEND ADMISSION",
         (
             (
                 session.name,
@@ -33,6 +35,7 @@ def sessions_table(sessions: Sequence[SessionReport]) -> Table:
                 sum(trial.keys for trial in session.trials),
                 session.progress.wins,
                 session.progress.best_depth,
+                _spend(session),
                 session.admission.state,
             )
             for session in sessions
@@ -57,6 +60,12 @@ def results(sessions: Sequence[SessionReport]) -> Group:
         [_table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
     )
     return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))
+
+
+def _spend(session: SessionReport) -> Spend | str:
+    if session.cost_at_least_usd is None:
+        return "-"
+    return Spend(total_usd=session.estimated_cost_usd, at_least_usd=session.cost_at_least_usd)
 
 
 def _table(columns: str, rows: Iterable[Sequence[object]]) -> Table:

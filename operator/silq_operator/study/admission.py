@@ -1,12 +1,15 @@
 """What an audit can find, and the one rule that turns its verdict into an admission."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
 from silq_game.score import Snapshot
 from silq_operator.api.base import Model, Sha256
+from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Reason
+from silq_operator.api.spend import Spend
 from silq_operator.study.assignment import Assignment
 
 FatalCode = Literal[
@@ -19,13 +22,32 @@ FatalCode = Literal[
     "LogUnfinished",
     "SnapshotMismatch",
     "ConversationLost",
+    "RequestMismatch",
+    "PromptMismatch",
+    "HostedTool",
+    "ToolResultMissing",
+    "TimeLimitMismatch",
     "Stopped",
+    "CostCapReached",
+    "LimitReached",
     "ProviderFailed",
     "ShellLost",
     "TooManyResumes",
     "DowntimeExceeded",
 ]
-ReviewCode = Literal["Forfeited", "ShellInterrupted", "PracticeCutShort", "EngineCrashed"]
+ReviewCode = Literal[
+    "Forfeited",
+    "ShellInterrupted",
+    "PracticeCutShort",
+    "EngineCrashed",
+    "RequestUnverified",
+    "ProviderStalled",
+    "InterfaceLoss",
+    "ViewMismatch",
+    "BoundaryFlag",
+]
+REVIEWERS_CODES = ("BoundaryBreached", "EnvironmentFault")
+"""What a reviewer may find that the audit did not."""
 
 
 class Finding(Model):
@@ -54,6 +76,8 @@ class Verdict(Model):
     """Of the journal that was replayed; null if it did not replay."""
     resumes: int = 0
     downtime_seconds: float = 0.0
+    spend: Spend | None = None
+    """Null if the model is unpriced."""
     findings: list[Finding] = Field(default=[])
 
 
@@ -65,7 +89,29 @@ def differences_from(assignment: Assignment, snapshot: Snapshot) -> list[str]:
     return [name for name, (assigned, actual) in terms.items() if assigned != actual]
 
 
-def admit(verdict: Verdict | None, assignment: Assignment) -> Admission:
+def objection(review: SessionReview, verdict: Verdict) -> str | None:
+    """Why a review does not count."""
+    if review.evidence_sha256 != verdict.evidence_sha256:
+        return "it is of other evidence than the audit's"
+    if voiding := next((finding.code for finding in verdict.findings if finding.fatal), None):
+        return f"the session is void for {voiding}, and no review can change that"
+    found: set[str] = {finding.code for finding in verdict.findings}
+    if review.verdict == "Accept":
+        unnamed = ", ".join(sorted(found.difference(review.findings)))
+        return f"an acceptance must name every finding, and leaves out {unnamed}" if unnamed else None
+    grounds = [*sorted(found - {"Forfeited"}), *REVIEWERS_CODES]  # giving up is poor play, and is scored
+    if not review.findings or set(review.findings).difference(grounds):
+        return f"a rejection must cite findings from among {', '.join(grounds)}"
+    return None
+
+
+def counted(reviews: Sequence[SessionReview], verdict: Verdict) -> list[SessionReview]:
+    return [review for review in reviews if not objection(review, verdict)]
+
+
+def admit(
+    verdict: Verdict | None, assignment: Assignment, reviews: Sequence[SessionReview] = ()
+) -> Admission:
     """The first reason is the one that decided."""
     if verdict is None:
         return Admission(reasons=[Reason(code="AwaitingAudit", message="no audit has given a verdict")])
@@ -77,6 +123,23 @@ def admit(verdict: Verdict | None, assignment: Assignment) -> Admission:
     reasons = [Reason(code=finding.code, message=finding.message) for finding in findings]
     if any(finding.fatal for finding in findings):
         return Admission(state="Unadmitted", reasons=reasons)
+    reasons += [
+        Reason(code="ReviewIgnored", message=f"the review by {review.reviewer} does not count: {why}")
+        for review in reviews
+        if (why := objection(review, verdict))
+    ]
+    # A rejection is final, since it can let the session be replaced. After it, a person's word comes first.
+    ranked = sorted(
+        counted(reviews, verdict), key=lambda each: (each.verdict == "Accept", each.reviewer_kind == "Model")
+    )
+    if review := next(iter(ranked), None):
+        by = review.reviewer + (" (model-labelled)" if review.reviewer_kind == "Model" else "")
+        if review.verdict == "Reject":
+            rejected = Reason(code="Rejected", message=f"rejected by {by} for {', '.join(review.findings)}")
+            return Admission(state="Unadmitted", reasons=[rejected, *reasons])
+        return Admission(
+            state="Admitted", reasons=[Reason(code="Reviewed", message=f"accepted by {by}"), *reasons]
+        )
     if assignment.review == "Waived":
         waived = Reason(code="ReviewWaived", message="the audit passed; the plan waives review")
         return Admission(state="Admitted", reasons=[waived, *reasons])

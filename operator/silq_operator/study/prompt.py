@@ -1,5 +1,7 @@
 """All that the runner says to a model, and the numbers that shape its play. The plan hashes this file."""
 
+import re
+
 from silq_game.config import SessionConfig
 from silq_game.durations import format_duration
 from silq_game.score import Snapshot
@@ -85,3 +87,16 @@ def resumed(snapshot: Snapshot, since: float, now: float) -> str:
         f"Time left in all: {format_duration((snapshot.deadline or now) - now)}. "
         "Check `silq state` before you go on."
     )
+
+
+def is_notice(text: str) -> bool:
+    """Whether the runner may say this after the prompt."""
+    fixed = (CONTEXT_CUT, SHELL_RESTARTED, *map(go_on, range(MAX_NUDGES)))
+    return text in fixed or _RESUMED.fullmatch(text) is not None
+
+
+_RESUMED = re.compile(
+    r"This conversation was interrupted for [-\dhms]+, through no fault of yours, and the clock ran on\. "
+    r"(No game is in play\. |(Game \d+ (is still in play, after \d+ keys|ended meanwhile: [a-z ]+)\. )+)"
+    r"Time left in all: [-\dhms]+\. Check `silq state` before you go on\."
+)

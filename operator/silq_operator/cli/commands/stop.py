@@ -5,14 +5,26 @@ from typing import Annotated
 
 import typer
 
+from silq_operator.cli.cluster_options import NamespaceOption
+
 app = typer.Typer()
 
 
 @app.command()
 def stop(
-    output: Annotated[Path, typer.Argument(metavar="DIR", help="The --output of `silqctl run`.")],
+    target: Annotated[
+        str,
+        typer.Argument(
+            metavar="DIR|NAME", help="The --output of `silqctl run`, or an Experiment or Session."
+        ),
+    ],
+    namespace: NamespaceOption = None,
 ) -> None:
-    """End a local run's sessions, unadmitted, and launch no more."""
-    from silq_operator.local import commands
+    """End sessions, unadmitted, and launch no more."""
+    if namespace is None and ("/" in target or Path(target).is_dir()):
+        from silq_operator.local import commands
 
-    raise typer.Exit(commands.stop(output))
+        raise typer.Exit(commands.stop(Path(target)))
+    from silq_operator.cli import cluster_commands
+
+    cluster_commands.stop(target, namespace)

@@ -1,0 +1,16 @@
+"""What the commands that work on a run's directory share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The --output of `silqctl run`.")]
+SessionArgument = Annotated[str, typer.Argument(metavar="SESSION", help="A session's name.")]
+
+
+def say(lines: Iterable[str]) -> None:
+    """Agents and reviewers wrote parts of these, so nothing in them may steer a terminal."""
+    for line in lines:
+        print(line if line.isprintable() else "".join(each if each.isprintable() else " " for each in line))

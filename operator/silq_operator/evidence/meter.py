@@ -1,0 +1,51 @@
+"""Usage and spend as a fold over the logbook, so that they span resumes and can be followed live."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from silq_game.strict import Strict
+from silq_operator.api.spend import Spend
+from silq_operator.api.terms import Pricing
+from silq_operator.evidence import logbook
+from silq_operator.study.pricing import FREE, Bill, Tokens
+
+
+class Usage(Strict):
+    """Over every attempt. `tokens` is a lower bound unless `unmetered_calls` is zero."""
+
+    calls: int
+    unmetered_calls: int
+    """Those that may have been billed, and whose usage is unknown."""
+    tokens: Tokens
+
+
+class Meter:
+    def __init__(self, pricing: Pricing | None, records: Iterable[logbook.Record] = ()) -> None:
+        self._pricing, self._bill = pricing, Bill(pricing or FREE)
+        self._tokens: Counter[str] = Counter()
+        self._calls = self._accounted = 0
+        for record in records:
+            self.note(record)
+
+    def note(self, record: logbook.Record) -> None:
+        if isinstance(record, logbook.Requested):
+            self._calls += 1
+        elif isinstance(record, logbook.Replied | logbook.Unanswered):
+            self._calls += record.tries.made - 1
+            self._accounted += record.tries.refused
+        if isinstance(record, logbook.Replied) and record.tokens:
+            self._accounted += 1
+            self._tokens.update(dict(record.tokens))
+            self._bill.add(record.tokens)
+
+    @property
+    def usage(self) -> Usage:
+        unmetered = max(0, self._calls - self._accounted)
+        return Usage(calls=self._calls, unmetered_calls=unmetered, tokens=Tokens(**self._tokens))
+
+    @property
+    def spend(self) -> Spend | None:
+        if not self._pricing:
+            return None
+        known = self._calls <= self._accounted or self._pricing == FREE
+        return Spend(total_usd=self._bill.usd if known else None, at_least_usd=self._bill.usd)

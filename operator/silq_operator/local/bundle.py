@@ -1,0 +1,98 @@
+"""Evidence for other machines: exported in a run directory's layout, and verified from nothing else."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from silq_game.engine.installation import open_engine
+from silq_game.errors import SilqError
+from silq_game.score import Outage
+from silq_operator.environment import installed_environment
+from silq_operator.evidence.audit import examine
+from silq_operator.evidence.credentials import secrets_in
+from silq_operator.evidence.record import Audit
+from silq_operator.local.directory import SessionDirectory
+from silq_operator.local.survey import Survey
+
+
+def export(run: Survey, names: Sequence[str], target: Path) -> None:
+    """All or nothing."""
+    if target.exists():
+        raise SilqError(f"{target} exists already")
+    bundles = {run.result(name).assignment.bundle for name in names}
+    for each in run.report().sessions:
+        if each.bundle in bundles and each.admission.state == "Pending" and each.phase != "Skipped":
+            raise SilqError(
+                f"an export reveals the seeds of bundle {each.bundle}, and {each.name} has yet to end"
+            )
+    files = [path for path in run.directory.public_files if path.exists()]
+    files += run.directory.root.glob("gates/*.json")
+    for name in names:
+        session = run.directory.session(name)
+        files += (own := list(_files(session)))
+        _refuse_credentials(session, own)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        for path in files:
+            copy = Path(scratch, "bundle", path.relative_to(run.directory.root))
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        Path(scratch, "bundle").rename(target)
+
+
+def verify(run: Survey, name: str, engine: str | None) -> str:
+    """Audits again, on any build of the game that plays the same, and compares."""
+    recorded, terms = run.audit(name), run.result(name).assignment
+    installation = open_engine(engine or ("drill" if terms.engine.kind == "drill" else None))
+    outages = [
+        Outage(start=each.start, end=each.end) for each in recorded.downtime if each.cause == "agent_pod"
+    ]
+    again, _ = examine(run.directory.session(name), terms, installation, outages)
+    same_prompt = installed_environment(None).prompt_sha256 == run.registration.plan.environment.prompt_sha256
+    excused = () if same_prompt else ("PromptMismatch", "RequestMismatch")
+
+    def substance(audit: Audit) -> dict[str, object]:
+        fatal = {each.code for each in audit.verdict.findings if each.fatal and each.code not in excused}
+        return {
+            "terms": audit.assignment,
+            "fatal findings": fatal,
+            "games": audit.snapshot,
+            "spend": audit.verdict.spend,
+        }
+
+    if differing := [part for part, value in substance(again).items() if value != substance(recorded)[part]]:
+        found = "".join(f"; {each.code}: {each.message}" for each in again.verdict.findings if each.fatal)
+        raise SilqError(f"{name}: auditing again gives other {' and '.join(differing)}{found}")
+    caveat = "" if same_prompt else "; its requests were not checked, since this release has another prompt"
+    return f"{name}: audited again, with the same result{caveat}"
+
+
+def _files(session: SessionDirectory) -> Iterator[Path]:
+    yield from session.files()
+    for folder in (session.audit, session.root / "reviews"):
+        yield from (path for path in folder.rglob("*") if path.is_file())
+
+
+def _refuse_credentials(session: SessionDirectory, files: Sequence[Path]) -> None:
+    """The runner writes none, but a provider's error may quote a key."""
+    import inspect_ai.log  # noqa: F401 (teaches zipfile the compression of Inspect's logs)
+
+    secrets = secrets_in(os.environ)
+    if session.launch_file.exists():
+        launch = session.launch()
+        secrets |= {"the protected token": launch.protected_token, "the shell's token": launch.shell_token}
+    for path in files:
+        for content in _contents(path):
+            if leaked := next((name for name, value in secrets.items() if value.encode() in content), None):
+                raise SilqError(f"nothing was exported: {path} holds {leaked}")
+
+
+def _contents(path: Path) -> Iterator[bytes]:
+    if path.suffix == ".eval" and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            yield from map(archive.read, archive.namelist())
+    else:
+        yield path.read_bytes()

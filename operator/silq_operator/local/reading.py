@@ -1,0 +1,83 @@
+"""What `silqctl evidence` shows a reviewer."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from silq_game.errors import SilqError
+from silq_operator.evidence import boundary, logbook
+from silq_operator.evidence.transcript import calls_in, text_of
+from silq_operator.local import bundle
+from silq_operator.local.decisions import open_run
+from silq_operator.local.survey import Survey
+
+
+def evidence(
+    path: Path, name: str | None, *, transcript: bool, verify: bool, export: Path | None, engine: str | None
+) -> Iterator[str]:
+    run = Survey(open_run(path))
+    audited = [each.name for each in run.assignments if run.directory.session(each.name).audit.exists()]
+    if not (names := [name] if name else audited):
+        raise SilqError(f"no session in {path} has been audited")
+    for each in names:
+        yield from _summary(run, each, path)
+        if transcript:
+            yield from _transcript(run.directory.session(each).logbook)
+        if verify:
+            yield bundle.verify(run, each, engine)
+        yield ""
+    if export:
+        bundle.export(run, names, export)
+        yield f"Exported. To check it anywhere: silqctl evidence {shlex.quote(str(export))} --verify"
+
+
+def _summary(run: Survey, name: str, path: Path) -> Iterator[str]:
+    audit, session, result = run.audit(name), run.directory.session(name), run.result(name)
+    verdict, snapshot, usage, terms = audit.verdict, audit.snapshot, audit.usage, result.assignment
+    yield f"{name}: {result.admission.state} ({terms.model} on {terms.engine.kind})"
+    yield f"  evidence  {verdict.evidence_sha256} (every file matches)"
+    yield from (f"  reason    {reason.code}: {reason.message}" for reason in result.admission.reasons)
+    if snapshot:
+        whole = "complete" if snapshot.schedule_complete else "incomplete"
+        yield f"  ending    {snapshot.ending}; the schedule is {whole}"
+        for game in snapshot.trials:
+            yield f"  game {game.trial:<4} {game.phase}: {game.status}, {game.depth} ft, {game.keys} keys"
+    yield f"  frames    {', '.join(f'{count} {sight}' for sight, count in audit.frames.items()) or 'none'}"
+    yield (
+        f"  usage     {usage.calls} calls ({usage.unmetered_calls} unmetered), {usage.tokens.total} tokens, "
+        f"{verdict.spend or 'unpriced'}"
+    )
+    for review in session.reviews():
+        by = f"{review.reviewer} ({review.reviewer_kind})"
+        yield f"  review    {review.verdict} by {by}, {review.at}: {review.notes}"
+    yield f"  log       inspect view --log-dir {shlex.quote(str(session.logs))}"
+    if result.admission.state == "AwaitingReview":
+        named = "".join(
+            f" --finding {code}" for code in dict.fromkeys(each.code for each in verdict.findings)
+        )
+        yield (
+            f"  next      silqctl review {shlex.quote(str(path))} {name} --accept{named} "
+            f"--evidence {verdict.evidence_sha256[:12]} --reviewer NAME --as person --notes TEXT"
+        )
+
+
+def _transcript(path: Path) -> Iterator[str]:
+    """What anyone said is indented, so that it cannot pass for a heading."""
+    commands = results = 0
+    for record in logbook.read(path):
+        if (
+            not isinstance(record, logbook.Said | logbook.Nudged | logbook.Cut | logbook.Replied)
+            or not record.message
+        ):
+            continue
+        role = record.message.get("role")
+        results += role == "tool"
+        if text := text_of(record.message):
+            yield f"--- result {results}" if role == "tool" else f"--- {role}"
+            yield from (f"    {line}" for line in text.splitlines())
+        for call in calls_in(record.message, record.at):
+            commands += 1
+            yield f"--- command {commands}" + "".join(
+                f" [flag: {each}]" for each in boundary.flags(call.command)
+            )
+            yield from (f"    {line}" for line in call.command.splitlines())

@@ -1,0 +1,35 @@
+"""Which voided sessions may be played again. A bad game must never earn a second try."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from silq_game.errors import SilqError
+from silq_operator.study.admission import FatalCode
+from silq_operator.study.assignment import Assignment
+from silq_operator.study.gate import Result
+
+_NOT_INFRASTRUCTURE = {
+    *("Stopped", "CostCapReached", "HostedTool"),  # an operator's or the plan's choice
+    *("BoundaryFlag", "BoundaryBreached", "ShellInterrupted", "ViewMismatch"),  # the agent can cause these
+}
+
+
+def replacement(voided: Assignment, earlier: Sequence[Assignment]) -> Assignment:
+    """The same terms and seeds, under the next name."""
+    attempts = [each for each in earlier if (each.arm, each.bundle) == (voided.arm, voided.bundle)]
+    return voided.model_copy(update={"name": f"{attempts[0].name}-r{len(attempts)}"})
+
+
+def check_replaceable(voided: Result, registered: Sequence[Assignment], cited: Sequence[str]) -> None:
+    """`cited` has the findings for which reviews rejected the session."""
+    terms, admission = voided.assignment, voided.admission
+    if admission.state != "Unadmitted":
+        raise SilqError(f"{terms.name} is {admission.state}; only an Unadmitted session can be replaced")
+    arm = [each for each in registered if each.arm == terms.arm]
+    if (last := [each.name for each in arm if each.bundle == terms.bundle][-1]) != terms.name:
+        raise SilqError(f"{terms.name} has been replaced already, by {last}")
+    causes = {*cited, *(reason.code for reason in admission.reasons if reason.code in get_args(FatalCode))}
+    if own := sorted(causes & _NOT_INFRASTRUCTURE):
+        raise SilqError(f"{terms.name} was voided for {own[0]}, which is not a fault of the infrastructure")
+    if len(arm) - len({each.bundle for each in arm}) >= (most := terms.limits.replacements):
+        raise SilqError(f"arm {terms.arm} has had the {most} replacements that limits.replacements allows")

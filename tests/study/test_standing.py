@@ -1,0 +1,108 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from silq_operator.api.manifest import load_experiment
+from silq_operator.api.readiness import DecidedGate, Proof, Readiness
+from silq_operator.api.session import Admission
+from silq_operator.study import gate
+from silq_operator.study.digest import sha256
+from silq_operator.study.plan import freeze
+from silq_operator.study.readiness import gaps, scored_seconds
+from silq_operator.study.standing import Standing
+from tests.study.examples import ENVIRONMENT, A, B, assignments, spec
+
+RESEARCH = spec(mode="Research", arms=[A])
+GATED = spec(bundles=2, arms=[A, B | {"after": {"arm": "a", "maxWinRate": 0.5}}])
+ELSEWHERE = ENVIRONMENT.model_copy(update={"protocol": "other"})
+
+
+def proof(kind, environment=ENVIRONMENT, **fields):
+    return Proof(kind=kind, environment_sha256=sha256(environment), source="", **fields)
+
+
+PROOFS = [
+    proof("Development", model=A["model"]),
+    proof("Resources", model=A["model"], peak_memory_bytes=2**30),
+    proof("DirectPlay"),
+    proof("Production"),
+]
+
+
+def record(spec, **fields):
+    return Readiness(plan_sha256=sha256(freeze(spec, ENVIRONMENT)), **fields)
+
+
+def held(spec, arm, readiness=None, results=(), environment=ENVIRONMENT):
+    standing = Standing(freeze(spec, ENVIRONMENT), environment, results)
+    hold = standing.hold(spec.model_copy(update={"readiness": readiness}), arm)
+    return hold and hold.reason
+
+
+def lacking(spec, proofs, **fields):
+    return [gap.kind for gap in gaps(freeze(spec, ENVIRONMENT), record(spec, proofs=proofs, **fields))]
+
+
+def test_research_launches_only_on_a_record_of_its_own_plan_in_its_own_environment():
+    ready = record(RESEARCH, proofs=PROOFS)
+    assert held(RESEARCH, "a", ready) is None
+    assert held(RESEARCH, "a") == "ReadinessMissing"
+    assert held(spec(mode="Research", arms=[A], bundles=2), "a", ready) == "NotReady"
+    assert held(RESEARCH, "a", ready, environment=ELSEWHERE) == "EnvironmentChanged"
+
+
+@pytest.mark.parametrize("stale", PROOFS, ids=lambda each: each.kind)
+def test_each_proof_is_needed_and_from_this_environment(stale):
+    moved = stale.model_copy(update={"environment_sha256": sha256(ELSEWHERE)})
+    assert lacking(RESEARCH, [moved if each is stale else each for each in PROOFS]) == [stale.kind]
+
+
+def test_readiness_covers_each_model_its_prices_its_memory_and_its_scored_time():
+    paid = spec(mode="Research", arms=[A, B | {"model": "openai/gpt-5"}])
+    assert lacking(paid, PROOFS) == ["Development", "Resources", "Prices"]
+    assert lacking(spec(mode="Research", arms=[A], agent={"memory": "1Gi"}), PROOFS) == ["Resources"]
+    crowded = spec(mode="Research", arms=[A], schedule={"practice": 2})
+    assert lacking(crowded, PROOFS) == ["ScoredTime"]
+    assert lacking(crowded, PROOFS, accept_no_scored_time=True) == []
+
+
+def results(*wins, state="Admitted"):
+    first = [each for each in assignments(GATED) if each.arm == "a"]
+    return [
+        gate.Result(each, Admission(state=state), won, "e" * 64)
+        for each, won in zip(first, wins, strict=True)
+    ]
+
+
+def decided(results):
+    return record(GATED, gates=[DecidedGate(arm="b", sha256=gate.derive(GATED.arms[1], results).sha256)])
+
+
+def test_a_gate_opens_at_its_threshold_and_closes_above_it():
+    assert held(GATED, "b", None, results(1, 0)) == "AwaitingGate"
+    assert held(GATED, "b", decided(results(1, 0)), results(1, 0)) is None
+    assert held(GATED, "b", decided(results(1, 1)), results(1, 1)) == "GateClosed"
+    assert held(GATED, "b", decided(results(1, 0)), results(1, 1)) == "GateStale"
+
+
+def test_a_gate_needs_every_session_admitted_or_replaced_by_one_that_is():
+    first, second = results(0, 0)
+    void = replace(second, admission=Admission(state="Unadmitted"), wins=1)
+    assert held(GATED, "b", decided([first, second]), [first, void]) == "AwaitingGate"
+    again = replace(second, assignment=second.assignment.model_copy(update={"name": "again"}))
+    derived = gate.derive(GATED.arms[1], [first, void, again])
+    assert ([each.session for each in derived.sessions], derived.wins) == (["x-a-1", "again"], 0)
+
+
+def test_spend_pauses_launches_and_needs_prices():
+    spent = [replace(each, spent_usd=25) for each in results(0, 0)]
+    assert held(spec(pauseAtUSD=50), "a", results=spent) == "SpendPaused"
+    assert held(spec(pauseAtUSD=51), "a", results=spent) is None
+    assert held(spec(pauseAtUSD=51, arms=[A | {"model": "openai/gpt-5"}]), "a") == "PricesMissing"
+
+
+@pytest.mark.parametrize(("name", "hours"), [("development", 3), ("exploratory", 0), ("follow-up", 0)])
+def test_a_template_has_no_cap_and_says_what_practice_may_leave(name, hours):
+    design = load_experiment(Path(__file__).parents[2] / f"manifests/{name}.yaml").spec
+    assert (design.limits.cost_usd, scored_seconds(design, design.arms[0])) == (None, hours * 3600)

@@ -11,8 +11,7 @@ from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 from silq_operator.cli.cluster import Cluster, connect
 from silq_operator.controller import conditions
-from silq_operator.site.terminal import _table as table
-from silq_operator.site.terminal import plain
+from silq_operator.site.terminal import plain, table
 
 _POLL_SECONDS = 1.0
 _ROUTINE = {"Playing", "Starting", "Auditing", "AwaitingSlot", "Admitted", "ReviewWaived"}

@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 
 from silq_game.engine.installation import Installation, open_engine
 from silq_game.errors import JournalError, ReplayError, SilqError
-from silq_game.replay import verify
+from silq_game.replay import Witness, verify
 from silq_game.score import Outage
 from silq_operator.api.spend import Spend
-from silq_operator.evidence import boundary, downtime, findings, logbook, requests
+from silq_operator.evidence import boundary, downtime, findings, logbook, recording, requests
 from silq_operator.evidence.coverage import Coverage, Onlooker
 from silq_operator.evidence.files import Evidence, write_atomically
 from silq_operator.evidence.meter import Meter
@@ -34,7 +34,8 @@ def audit(
     if engine.identity != assignment.identity:
         raise SilqError("the audit was given another engine than the plan names")
     checksums = evidence.list_checksums()
-    report, coverage = examine(evidence, assignment, engine, agent_outages)
+    with recording.witnessed(evidence.replays) as recorder:
+        report, coverage = examine(evidence, assignment, engine, agent_outages, [recorder])
     if hashlib.sha256(checksums).hexdigest() != report.verdict.evidence_sha256:
         raise SilqError("the evidence changed while it was being audited")
     evidence.audit.mkdir(exist_ok=True)
@@ -45,7 +46,11 @@ def audit(
 
 
 def examine(
-    evidence: Evidence, assignment: Assignment, engine: Installation, agent_outages: Sequence[Outage]
+    evidence: Evidence,
+    assignment: Assignment,
+    engine: Installation,
+    agent_outages: Sequence[Outage],
+    witnesses: Sequence[Witness] = (),
 ) -> tuple[Audit, Coverage]:
     """Writes nothing, and takes any build of the game that plays the same."""
     found: list[Finding] = []
@@ -58,7 +63,7 @@ def examine(
         transcript, of_requests, unreadable = Transcript(), [], fatal("LogInvalid", str(error))
     onlooker = Onlooker(transcript.calls)
     try:
-        snapshot = verify(evidence.state, engine, onlooker.witness)
+        snapshot = verify(evidence.state, engine, recording.together(onlooker.witness, *witnesses))
     except (JournalError, ReplayError) as error:
         message = str(error).replace(f"{evidence.root}/", "")
         found.append(fatal("ReplayDiverged" if isinstance(error, ReplayError) else "JournalInvalid", message))

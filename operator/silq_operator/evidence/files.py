@@ -52,6 +52,11 @@ class Evidence:
         paths = sorted(path for directory in (self.logs, self.state) for path in directory.rglob("*"))
         return [path for path in paths if path.is_file() and not any(map(path.match, _NOT_EVIDENCE))]
 
+    @property
+    def replays(self) -> Path:
+        """Each game's public frames, as the audit replayed them."""
+        return self.audit / "replays"
+
     def list_checksums(self) -> bytes:
         """As `sha256sum` prints them."""
         return b"".join(

@@ -89,6 +89,10 @@ class SessionDirectory(Evidence):
         return self.root / "runtime"
 
     @property
+    def spectator_address(self) -> str:
+        return f"unix:{self.runtime.resolve()}/spectator.sock"
+
+    @property
     def protected_address(self) -> str:
         return f"unix:{self.runtime.resolve()}/protected.sock"
 

@@ -84,6 +84,7 @@ class Worker:
             "game",
             ["silq_game.server", "--engine", self._engine, "--state", self._session.state],
             ["--public", f"unix:{self._shared}/public.sock", "--protected", self._session.protected_address],
+            ["--spectator", self._session.spectator_address],
             SILQ_CONFIG=self._launch.assignment.config.model_dump_json(),
             SILQ_SEED=self._launch.seed,
             SILQ_TOKEN=self._launch.token,

@@ -25,7 +25,7 @@ def progress_line(session: SessionReport) -> Text:
 
 
 def sessions_table(sessions: Sequence[SessionReport]) -> Table:
-    return _table(
+    return table(
         "SESSION PHASE GAMES KEYS WINS BEST-DEPTH SPEND ADMISSION",
         (
             (
@@ -57,7 +57,7 @@ def results(sessions: Sequence[SessionReport]) -> Group:
     ]
     notes += dict.fromkeys(_CAVEATS[label] for session in sessions for label in session.labels)
     games_table: list[RenderableType] = (
-        [_table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
+        [table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
     )
     return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))
 
@@ -68,10 +68,10 @@ def _spend(session: SessionReport) -> Spend | str:
     return Spend(total_usd=session.estimated_cost_usd, at_least_usd=session.cost_at_least_usd)
 
 
-def _table(columns: str, rows: Iterable[Sequence[object]]) -> Table:
-    table = Table(box=None, pad_edge=False)
+def table(columns: str, rows: Iterable[Sequence[object]]) -> Table:
+    grid = Table(box=None, pad_edge=False)
     for column in columns.split():
-        table.add_column(column, overflow="fold")
+        grid.add_column(column, overflow="fold")
     for row in rows:
-        table.add_row(*map(plain, row))
-    return table
+        grid.add_row(*map(plain, row))
+    return grid

@@ -1,0 +1,134 @@
+"""A game's public frames, kept so that they can be shown without the engine.
+
+A recording is a file of reels, one to a line. Each reel begins with a whole screen, so a viewer unpacks one
+reel to reach any frame, and a follower can append to a recording or leave a gap in it.
+"""
+
+import base64
+import shutil
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from silq_game.engine.frame import CELLS, COLUMNS
+from silq_game.errors import SilqError
+from silq_game.journal.records import Record
+from silq_game.ledger import Ledger
+from silq_game.replay import Witness
+from silq_game.stills import Moment, Still
+from silq_game.strict import Strict, first_problem
+
+FRAMES_PER_REEL = 256
+_ROWS = [slice(start, start + COLUMNS) for start in range(0, CELLS, COLUMNS)]
+
+
+class Reel(Strict):
+    """Consecutive frames of one game."""
+
+    version: Literal[1] = 1
+    first: int
+    last: int
+    depths: list[tuple[int, int]]
+    """The frame and depth at the reel's start, and at each change of depth."""
+    frames: str
+    """Base64 of zlib of JSON: for each frame `[seconds, key, depth, cursor, messages, changes]`, where
+    `changes` has `[first cell, text, colours]` for the changed part of each row."""
+
+    @classmethod
+    def of(cls, stills: Sequence[Still]) -> Self:
+        frames, depths = [], [(stills[0].frame, stills[0].depth)]
+        text = colours = "\0" * CELLS
+        for still in stills:
+            changes = list(_changes(text, colours, still))
+            frames.append((still.seconds, still.key, still.depth, still.cursor, still.messages, changes))
+            text, colours = still.text, still.colours
+            if still.depth != depths[-1][1]:
+                depths.append((still.frame, still.depth))
+        packed = base64.b64encode(zlib.compress(to_json(frames))).decode()
+        return cls(first=stills[0].frame, last=stills[-1].frame, depths=depths, frames=packed)
+
+
+def _changes(text: str, colours: str, still: Still) -> Iterator[tuple[int, str, str]]:
+    for row in _ROWS:
+        if still.text[row] != text[row] or still.colours[row] != colours[row]:
+            # As numbers, the first and last cells that differ are the highest and lowest bits set.
+            bits = _xor(still.text[row], text[row]) | _xor(still.colours[row], colours[row])
+            start = row.stop - (bits.bit_length() + 7) // 8
+            stop = row.stop - ((bits & -bits).bit_length() - 1) // 8
+            yield start, still.text[start:stop], still.colours[start:stop]
+
+
+def _xor(first: str, second: str) -> int:
+    return int.from_bytes(first.encode()) ^ int.from_bytes(second.encode())
+
+
+def path_of(directory: Path, trial: int) -> Path:
+    return directory / f"{trial}.jsonl"
+
+
+def read(path: Path) -> list[Reel]:
+    """Every whole reel: a line without its newline is still being written, or never will be."""
+    try:
+        return [Reel.model_validate_json(line) for line in path.read_bytes().split(b"\n")[:-1]]
+    except ValidationError as error:
+        raise SilqError(f"{path} is damaged: {first_problem(error)}") from None
+
+
+class Recorder:
+    """Appends a session's frames to a recording for each game."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self._held: list[Still] = []
+
+    def resume(self) -> tuple[int, int]:
+        """Drops a line that a crash cut short, and returns the trial and frame of the last frame kept."""
+        trial = max((int(path.stem) for path in self._directory.glob("*.jsonl")), default=0)
+        if not trial:
+            return 0, 0
+        with (path := path_of(self._directory, trial)).open("r+b") as file:
+            file.truncate(file.read().rfind(b"\n") + 1)
+        return trial, max((reel.last for reel in read(path)), default=-1)
+
+    def add(self, still: Still) -> None:
+        if self._held and (still.trial, still.frame - 1) != (self._held[-1].trial, self._held[-1].frame):
+            self.flush()
+        self._held.append(still)
+        if len(self._held) == FRAMES_PER_REEL:
+            self.flush()
+
+    def flush(self) -> None:
+        held, self._held = self._held, []
+        if held:
+            self._directory.mkdir(parents=True, exist_ok=True)
+            with path_of(self._directory, held[0].trial).open("a") as file:
+                file.write(Reel.of(held).model_dump_json() + "\n")
+
+
+@contextmanager
+def witnessed(directory: Path) -> Iterator[Witness]:
+    """Records a replay from its start, in place of any earlier recording."""
+    shutil.rmtree(directory, ignore_errors=True)
+    recorder, earlier_log = Recorder(directory), b""
+
+    def witness(record: Record, ledger: Ledger, _reply: bytes) -> None:
+        nonlocal earlier_log
+        if moment := Moment.of(record, ledger, earlier_log):
+            recorder.add(moment.still())
+            earlier_log = ledger.last_log
+
+    yield witness
+    recorder.flush()
+
+
+def together(*witnesses: Witness) -> Witness:
+    def witness(record: Record, ledger: Ledger, reply: bytes) -> None:
+        for each in witnesses:
+            each(record, ledger, reply)
+
+    return witness

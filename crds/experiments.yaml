@@ -523,8 +523,8 @@ spec:
                 type: integer
               conditions:
                 default: []
-                description: Planned, Dispatching (nothing holds launches back), Complete and Admitted (both of
-                  every session).
+                description: Planned, Dispatching (False for a notice or a full quota), Complete and Admitted (every
+                  session is).
                 items:
                   properties:
                     type:

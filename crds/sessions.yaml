@@ -60,6 +60,10 @@ spec:
       jsonPath: .status.audit.downtimeSeconds
       type: number
       priority: 1
+    - name: USD
+      jsonPath: .status.audit.spend.atLeastUSD
+      type: number
+      priority: 1
     - name: Model
       jsonPath: .spec.model
       type: string
@@ -481,6 +485,18 @@ spec:
                     default: 0.0
                     description: Time lost to infrastructure.
                     type: number
+                  spend:
+                    properties:
+                      totalUSD:
+                        type: number
+                        description: Absent if the usage of any call is missing.
+                      atLeastUSD:
+                        description: The price of the calls whose usage is known.
+                        type: number
+                    required:
+                    - atLeastUSD
+                    type: object
+                    description: What the model calls cost at the plan's prices, if it has any.
                 required:
                 - evidenceSha256
                 type: object

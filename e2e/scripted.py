@@ -70,7 +70,9 @@ class Scripted:
             {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"MOCK_API_KEY": key}}
         )
         terms = {
-            "arms": [{"name": "a", "model": f"openai-api/mock/{self._model}"}],
+            "arms": [
+                {"name": "a", "model": f"openai-api/mock/{self._model}", "pricing": {"input": 1, "output": 2}}
+            ],
             "credentials": {"secretName": self.experiment},
             "agent": {"cpu": "200m", "memory": "128Mi", "workspace": "256Mi", "processes": 32},
             "limits": {"gameTime": "1h", "sessionTime": "1h"},

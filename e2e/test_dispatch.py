@@ -1,13 +1,14 @@
 """When sessions launch, and when they wait."""
 
-from e2e.kubectl import eventually, shipped
+from e2e.kubectl import condition, eventually, shipped
 from e2e.scripted import ADMITTED, RETIRE, START, Scripted, outcome
 
 
 def test_sessions_that_a_quota_could_leave_half_started_both_finish(kubectl):
     kubectl("create", "quota", "team", "--hard", "pods=2")
     kubectl.wait("quota/team", "jsonpath={.status.hard.pods}=2")
-    games = [Scripted(kubectl, name).apply(START, RETIRE) for name in ("one", "two")]
+    brief = {"arms": [{"name": "a", "model": "silq/random"}], "limits": {"keysPerGame": 5}}
+    games = [Scripted(kubectl, name).apply(**brief) for name in ("one", "two")]
     for game in games:
         status = kubectl.wait_for_reason(game.session, "QuotaFull")["status"]
         assert "launchedAt" not in status["progress"]
@@ -18,14 +19,14 @@ def test_sessions_that_a_quota_could_leave_half_started_both_finish(kubectl):
 
 
 def test_a_session_that_no_node_can_hold_waits_in_the_queue_and_gives_back_its_other_pods(kubectl):
-    game = Scripted(kubectl).apply(START, RETIRE, agent={"cpu": "31"})
+    game = Scripted(kubectl).apply(START, RETIRE, agent={"cpu": "400"})
     status = kubectl.wait(game.session, "jsonpath={.status.retryAt}")["status"]
     assert (status["phase"], "launchedAt" in status["progress"]) == ("Queued", False)
-    assert "Unschedulable: the agent pod" in kubectl.silqctl("status", "game")
+    assert condition({"status": status}, "Complete")["reason"] == "Unschedulable"
     first = kubectl.uids().get(f"{game.name}-game")
     eventually(lambda: first is None or first not in kubectl.uids().values())
 
-    kubectl("annotate", game.session, "silq.dev/stop=true")
+    kubectl.silqctl("stop", "game")
     assert outcome(game.verdict()) == ("Unadmitted", "Stopped")
 
 

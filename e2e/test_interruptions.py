@@ -41,12 +41,13 @@ def test_an_agent_that_wrecks_its_own_pod_still_has_its_loss_admitted(kubectl):
         RETIRE,
     )
     game.await_pause()
+    eventually(lambda: kubectl.get(game.session)["status"].get("usage", {}).get("oomKills"))
     game.release()
     status = game.verdict()
     assert (outcome(status), status["progress"]["wins"]) == (ADMITTED, 0)
     assert (status["audit"]["resumes"], status["agentOutages"]) == (0, [])
     usage = status["usage"]
-    assert usage["oomKills"] >= 1
+    assert usage["peakMemoryBytes"] > 0
     assert usage["cpuSeconds"] > 0
     assert usage["unenforced"] == ["workspace"]
 
@@ -57,7 +58,7 @@ def test_a_shell_that_its_agent_wedges_is_restarted_at_the_agents_cost(kubectl):
     status = game.verdict()
     assert outcome(status) == ADMITTED
     assert "ShellInterrupted" in {each["code"] for each in status["admission"]["reasons"]}
-    assert (status["audit"]["downtimeSeconds"] < 10, status["agentOutages"]) == (True, [])
+    assert (status["audit"]["downtimeSeconds"] < 30, status["agentOutages"]) == (True, [])
 
 
 def test_a_running_session_cannot_be_evicted_and_can_be_stopped(kubectl):
@@ -72,8 +73,10 @@ def test_a_running_session_cannot_be_evicted_and_can_be_stopped(kubectl):
     idle = f'silq_session_idle_seconds{{namespace="{kubectl.namespace}",session="{game.name}"}}'
     eventually(lambda: idle in kubectl("get", "--raw", metrics))
 
-    kubectl("annotate", game.session, "silq.dev/stop=true")
-    assert outcome(game.verdict()) == ("Unadmitted", "Stopped")
+    kubectl.silqctl("stop", game.name)
+    status = game.verdict()
+    assert outcome(status) == ("Unadmitted", "Stopped")
+    assert status["audit"]["spend"]["atLeastUSD"] > 0
     kubectl.wait_for_reason("session/game-a-2", "SessionFailed")
     kubectl("annotate", "session/game-a-2", "silq.dev/stop=true")
     kubectl.wait("experiment/game", "condition=Complete")

@@ -61,7 +61,5 @@ def test_an_agent_reaches_only_its_game_and_stops_when_a_policy_opens_its_pod(ku
         kubectl("label", f"pod/{game.name}-agent", "silq.dev/role=runner", "--overwrite")
 
     kubectl.apply(policy({}, egress=[{"to": [{"podSelector": {}}]}]))
-    assert (
-        assert_not_isolated(game, "the NetworkPolicy open opens the agent's pod")["progress"]["ending"]
-        == "stopped"
-    )
+    assert_not_isolated(game, "the NetworkPolicy open opens the agent's pod")
+    kubectl.wait_for_none("pods")

@@ -5,6 +5,7 @@ operator:
 sessions:
   game: {cpu: 5m, memory: 256Mi}
   runner: {cpu: 5m, memory: 768Mi}
+  quota: {cpu: "450"}
   startPatience: 20s
   modelServers:
     - {namespace: test-model, podLabels: {app: model}, port: 8000}

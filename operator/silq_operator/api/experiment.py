@@ -179,7 +179,7 @@ class ExperimentStatus(Model):
     observed_generation: int = 0
     """The generation of the spec that this status reflects."""
     conditions: Conditions = Field(default=[])
-    """Planned, Dispatching (nothing holds launches back), Complete and Admitted (both of every session)."""
+    """Planned, Dispatching (False for a notice or a full quota), Complete and Admitted (every session is)."""
     plan: Plan | None = None
     """Everything that can affect a result. Written once."""
     plan_sha256: Sha256 | None = None

@@ -8,6 +8,7 @@ from silq_game.score import Ending
 from silq_operator.api.agent_pod import AgentOutage, Usage
 from silq_operator.api.base import STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
 from silq_operator.api.generation import Generation
+from silq_operator.api.spend import Spend
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -102,6 +103,8 @@ class Audit(Model):
     """How many times the conversation was resumed."""
     downtime_seconds: float = 0.0
     """Time lost to infrastructure."""
+    spend: Spend | None = None
+    """What the model calls cost at the plan's prices, if it has any."""
 
 
 class SessionStatus(Model):
@@ -145,6 +148,7 @@ class Session(Resource):
         Column(name="Reason", json_path='.status.conditions[?(@.type=="Admitted")].reason'),
         Column(name="Resumes", json_path=".status.audit.resumes", type="integer", priority=1),
         Column(name="Downtime", json_path=".status.audit.downtimeSeconds", type="number", priority=1),
+        Column(name="USD", json_path=".status.audit.spend.atLeastUSD", type="number", priority=1),
         Column(name="Model", json_path=".spec.model", priority=1),
         Column(name="Review", json_path=".spec.review", priority=1),
     )

@@ -122,7 +122,7 @@ async def _session(context: Context, experiment: Experiment, assignment: Assignm
     metadata = names.experiment_child(experiment, assignment.name, {names.ARM: assignment.arm})
     session = await context.sessions.ensure(metadata, assignment.spec)
     if not experiment.owns(session) or session.spec != assignment.spec:
-        context.sessions.forget(session.metadata.namespace, assignment.name)  # it may be on its way out
+        await context.sessions.refresh(session.metadata.namespace, assignment.name)  # it may have gone
         raise Obstacle("NameTaken", f"Session {assignment.name} is not this experiment's")
     return session
 

@@ -188,6 +188,7 @@ def _audit(session: Session, seen: Observation) -> Decision:
         evidence_sha256=verdict.evidence_sha256,
         resumes=verdict.resumes,
         downtime_seconds=verdict.downtime_seconds,
+        spend=verdict.spend,
     )
     status = status.model_copy(update={"audit": measured})
     return Decision(_finished(status, seen.now, "Completed", admission))

@@ -19,7 +19,7 @@ def followed(known: list[AgentOutage], pod: PodView | None, now: float) -> list[
     loss = pod.loss if pod else ("Deleted", None)
     if is_open(known):
         if pod and pod.running and not loss:
-            return closed(known, pod.started_at if pod.started_at > seconds_of(known[-1].start) else now)
+            return closed(known, pod.started_at if pod.started_at >= seconds_of(known[-1].start) else now)
     elif loss:
         return [*known, AgentOutage(cause=loss[0], start=timestamp(min(loss[1] or now, now)))]
     return known

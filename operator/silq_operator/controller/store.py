@@ -58,10 +58,14 @@ class Store(Generic[R]):
 
     async def find(self, namespace: str, name: str) -> R | None:
         """None only on the API server's word."""
-        if known := self._objects[namespace].get(name):
-            return known
-        body = await Namespace(self._client, namespace).get(self._resource.__name__, name)
-        return self.remember(body) if body else None
+        return self._objects[namespace].get(name) or await self.refresh(namespace, name)
+
+    async def refresh(self, namespace: str, name: str) -> R | None:
+        """Merely forgetting a doubtful object would let a lagging watch bring back an older one."""
+        if body := await Namespace(self._client, namespace).get(self._resource.__name__, name):
+            return self.remember(body)
+        self.forget(namespace, name)
+        return None
 
     async def ensure(self, metadata: Json, spec: Model) -> R:
         if known := self._objects[metadata["namespace"]].get(metadata["name"]):
@@ -79,7 +83,7 @@ class Store(Generic[R]):
             self.remember(await Namespace(self._client, meta.namespace).replace_status(body))
         except KubeError as error:
             if error.status in (404, 409):
-                self.forget(meta.namespace, meta.name)
+                await self.refresh(meta.namespace, meta.name)
             raise
 
     def _body(self, metadata: Json, **parts: Json) -> Json:

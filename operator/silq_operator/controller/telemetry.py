@@ -59,13 +59,13 @@ def added(usage: Usage | None, new: Sample, pod: PodView, budget: AgentBudget, n
     """A container's counters start from zero, and the totals go on."""
     old: Counters = usage or Counters()
     earlier = usage.earlier if usage else Counters()
-    if usage and usage.container != pod.container:
+    if usage is None or usage.container != pod.container:
         # A kill that took the whole container took its count too.
-        uncounted = bool(pod.exit and pod.exit.out_of_memory) and usage.oom_kills == earlier.oom_kills
+        uncounted = bool(pod.exit and pod.exit.out_of_memory) and old.oom_kills == earlier.oom_kills
         earlier = Counters(
-            cpu_seconds=usage.cpu_seconds,
-            throttled_seconds=usage.throttled_seconds,
-            oom_kills=usage.oom_kills + uncounted,
+            cpu_seconds=old.cpu_seconds,
+            throttled_seconds=old.throttled_seconds,
+            oom_kills=old.oom_kills + uncounted,
         )
     enforced: dict[Budget, bool] = {
         "cpu": new.cpu_quota is not None,

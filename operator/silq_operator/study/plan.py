@@ -1,9 +1,7 @@
 """The frozen plan: everything that can affect a result, and its hash."""
 
-import hashlib
-import json
-
 from silq_operator.api.experiment import Design, Environment, ExperimentSpec, Plan
+from silq_operator.study.digest import sha256
 
 
 def freeze(spec: ExperimentSpec, environment: Environment) -> Plan:
@@ -17,5 +15,4 @@ def freeze(spec: ExperimentSpec, environment: Environment) -> Plan:
 
 
 def plan_sha256(plan: Plan) -> str:
-    """Over the plan's JSON with sorted keys, no spaces and no nulls."""
-    return hashlib.sha256(json.dumps(plan.wire(), sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return sha256(plan)

@@ -17,12 +17,14 @@ def plan(
     engine: EngineOption = None,
 ) -> None:
     """Validate a manifest; print its frozen plan and hash."""
+    from silq_game.durations import format_duration
     from silq_game.engine.installation import open_engine
     from silq_game.errors import InstallationError, SilqError
     from silq_operator.api.manifest import load_experiment
     from silq_operator.environment import installed_environment
     from silq_operator.study.dispatch import hold
     from silq_operator.study.plan import freeze, plan_sha256
+    from silq_operator.study.readiness import scored_seconds
 
     experiment = load_experiment(manifest)
     spec = experiment.spec
@@ -42,6 +44,9 @@ def plan(
         "planSha256": plan_sha256(frozen),
         "sessions": spec.bundles * len(spec.arms),
         "held": {arm.name: held.message for arm in spec.arms if (held := hold(spec, arm.name))},
+        "scoredTimeAfterLongestPractice": {
+            arm.name: format_duration(scored_seconds(spec, arm)) for arm in spec.arms
+        },
         "unresolved": unresolved,
         "plan": frozen.wire(),
     }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+CHART = Path(__file__).parents[1] / "charts/silq"
 MANIFESTS = Path(__file__).parents[1] / "manifests"
 OPERATOR = "deployment/silq-operator"
 OPERATOR_PODS = "app.kubernetes.io/name=silq-operator"

@@ -1,15 +1,13 @@
 """Sessions do not depend on the operator, or on its chart."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from e2e.kubectl import OPERATOR, OPERATOR_PODS, Kubectl, Refused, eventually, helm, run
+from e2e.kubectl import CHART, OPERATOR, OPERATOR_PODS, Kubectl, Refused, eventually, helm, run
 from e2e.scripted import ADMITTED, RETIRE, START, Scripted, outcome, pause
 
 pytestmark = pytest.mark.alone
-CHART = Path(__file__).parents[1] / "charts/silq"
 SYSTEM = Kubectl("silq")
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from e2e.kubectl import Kubectl, Refused
+from e2e.kubectl import CHART, Kubectl, Refused, helm
 from tests.api.manifests import ARM, INVALID, VALID, gated, manifest
 
 
@@ -77,3 +77,10 @@ def test_nobody_but_the_operator_can_write_a_result(kubectl):
     labels = f"silq.dev/session-uid={session['metadata']['uid']},silq.dev/role=audit"
     with pytest.raises(Refused, match="only the operator"):
         Kubectl("default")("run", "audit", "--image=none", f"--labels={labels}", "--dry-run=server")
+
+
+def test_the_chart_refuses_values_that_it_does_not_know():
+    assert "ServiceMonitor" in helm("template", CHART, "--set", "metrics.serviceMonitor.enabled=true")
+    for mistake in ("sessions.qouta.cpu=4", "sessions.evidenceSize=5G", "sessions.baseUrls.PATH=http://x"):
+        with pytest.raises(Refused, match="schema"):
+            helm("template", CHART, "--set", mistake)

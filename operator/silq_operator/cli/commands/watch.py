@@ -1,5 +1,8 @@
 """`silqctl watch`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from silq_operator.cli.cluster_options import NamespaceOption
@@ -8,8 +11,17 @@ app = typer.Typer()
 
 
 @app.command()
-def watch(experiment: str, namespace: NamespaceOption = None) -> None:
+def watch(
+    experiment: Annotated[str, typer.Argument(metavar="EXPERIMENT|DIR")],
+    namespace: NamespaceOption = None,
+    web: Annotated[bool, typer.Option("--web", help="Show the local run in DIR in a browser.")] = False,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="For --web; 0 for any.")] = 8077,
+) -> None:
     """Follow an experiment until it completes; exit 1 if a session is unadmitted."""
+    if web:
+        from silq_operator.cli.local_site import serve_run
+
+        return serve_run(Path(experiment), port)
     from silq_operator.cli import cluster_commands
 
     raise typer.Exit(cluster_commands.watch(experiment, namespace))

@@ -1,0 +1,42 @@
+"""The site's own volume: each experiment's last report, and the frames that the site saw."""
+
+import logging
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from silq_operator.evidence.files import write_atomically
+from silq_operator.site.arms import has_ended
+from silq_operator.site.discretion import publishable
+from silq_operator.site.report import Report
+
+_log = logging.getLogger(__name__)
+
+
+class Archive:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.reports: dict[str, Report] = {}
+        """Oldest first."""
+        for path in sorted(root.glob("*/report.json"), key=lambda path: path.stat().st_mtime):
+            try:
+                self.reports[path.parent.name] = Report.model_validate_json(path.read_bytes())
+            except ValidationError:
+                _log.error("%s is damaged, and is left out", path)
+
+    def keep(self, key: str, report: Report) -> None:
+        """A session that has ended stays as it was if it is later deleted, or no longer says how it ended."""
+        before = self.reports.get(key)
+        ended = {each.name: each for each in (before.sessions if before else []) if has_ended(each)}
+        sessions = [each if has_ended(each) else ended.get(each.name, each) for each in report.sessions]
+        report = publishable(report.model_copy(update={"sessions": sessions}))
+        if report != before:
+            (self._root / key).mkdir(parents=True, exist_ok=True)
+            write_atomically(self._root / key / "report.json", report.model_dump_json().encode())
+            self.reports[key] = report
+
+    def recordings(self, key: str, session: str) -> Path:
+        return self._root / key / "recordings" / session
+
+    def pages(self, key: str) -> Path:
+        return self._root / key / "pages"

@@ -1,0 +1,79 @@
+"""Writes a report as a directory that works from disk or from any static host."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from silq_game.errors import SilqError
+from silq_operator.evidence import recording
+from silq_operator.site import pages, tables, wording
+from silq_operator.site.arms import ended_bundles, labels_of
+from silq_operator.site.discretion import publishable
+from silq_operator.site.figures import COLOURS, figures
+from silq_operator.site.plots import PLOTS
+from silq_operator.site.report import Report, SessionReport, TrialReport
+from silq_operator.site.results import Results
+
+Recordings = Callable[[str], Path]
+"""From a session's name to the directory of its recordings."""
+
+_DIRECTORIES = ("assets", "figures", "replays")
+_FILES = ("index.html", "replay.html", "report.json", "sessions.csv", "games.csv")
+
+
+def publish(report: Report, recordings: Recordings | None, output: Path) -> Results:
+    """Replaces an earlier report in `output`, and leaves none of its figures or replays behind."""
+    if any((output / name).exists() for name in ("plan.json", "seeds.json", "sessions")):
+        raise SilqError(f"{output} holds private evidence, which must not be published; use another --output")
+    ours = [name for name in (*_FILES, *_DIRECTORIES) if (output / name).exists()]
+    if ours and not (output / "assets/terminal.js").exists():
+        raise SilqError(f"{output} has {ours[0]}, but is not a report; use another --output")
+
+    results = Results.of(publishable(report))
+    stale = {path for name in _DIRECTORIES for path in (output / name).glob("*") if path.is_file()}
+    for name, content in _files(results, recordings):
+        path = output / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        stale.discard(path)
+    for path in stale:
+        path.unlink()
+    return results
+
+
+def _files(results: Results, recordings: Recordings | None) -> Iterator[tuple[str, bytes]]:
+    yield from pages.assets()
+    yield from ((f"figures/{name}", image) for name, image in figures(results))
+    ended, replays = ended_bundles(results), set()
+    for session in results.sessions:
+        if not recordings or session.bundle not in ended:
+            continue
+        for game in session.trials:
+            path = recording.path_of(recordings(session.name), game.number)
+            if path.exists() and (reels := recording.read(path)):
+                replays.add((session.name, game.number))
+                yield f"replays/{session.name}.{game.number}.js", _replay(session, game, reels)
+    yield "report.json", json.dumps(results.wire(), indent=2).encode() + b"\n"
+    yield "sessions.csv", tables.sessions_csv(results)
+    yield "games.csv", tables.games_csv(results)
+    yield "replay.html", pages.render("replay.html", report=results)
+    values = {"labels": labels_of(results.sessions), "plots": PLOTS, "colours": COLOURS}
+    yield "index.html", pages.render("index.html", report=results, ended=ended, replays=replays, **values)
+
+
+def _replay(session: SessionReport, game: TrialReport, reels: list[recording.Reel]) -> bytes:
+    """A script, because a page opened from disk may load scripts but may not fetch data."""
+    replay = {
+        "session": session.name,
+        "model": session.model,
+        "labels": [wording.LABELS[label] for label in session.labels],
+        "admission": session.admission.state,
+        "game": game.number,
+        "games": len(session.trials),
+        "phase": game.phase,
+        "keys": game.keys,
+        "outcome": game.outcome,
+        "ending": wording.OUTCOMES[game.outcome] + (f": {game.cause}" if game.cause else ""),
+        "reels": [reel.model_dump() for reel in reels],
+    }
+    return f"showReplay({json.dumps(replay, separators=(',', ':'))});\n".encode()

@@ -1,0 +1,59 @@
+"""A report from a cluster's resources alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from silq_game.errors import SilqError
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Admission, Reason, Session
+from silq_operator.api.trial import Trial
+from silq_operator.site.report import Report, SessionReport, TrialReport
+from silq_operator.study.assignment import Assignment, assign
+
+_OUT_OF_DATE = Reason(code="TrialsOutOfDate", message="the session's Trials do not yet match its status")
+
+
+def report_of(experiment: Experiment, sessions: Sequence[Session], trials: Sequence[Trial]) -> Report:
+    name, status = experiment.metadata.name, experiment.status
+    if not (status.plan and status.plan_sha256):
+        raise SilqError(f"the Experiment {name} has no plan yet; `silqctl status {name}` says why")
+    owned = {each.metadata.name: each for each in sessions if experiment.owns(each)}
+    games = defaultdict(list)
+    for trial in sorted(trials, key=lambda trial: trial.spec.number):
+        games[trial.spec.session].append(trial)
+    return Report(
+        experiment=name,
+        plan_sha256=status.plan_sha256,
+        plan=status.plan,
+        sessions=[
+            _session(each, owned.get(each.name), games[each.name])
+            for each in assign(name, status.plan, status.plan_sha256, status.seed_commitments)
+        ],
+    )
+
+
+def _session(assignment: Assignment, session: Session | None, trials: list[Trial]) -> SessionReport:
+    if session is None:
+        return SessionReport.of(assignment, "Queued", Admission())
+    status = session.status
+    report = SessionReport.of(assignment, status.phase, status.admission)
+    games = [
+        TrialReport(number=trial.spec.number, phase=trial.spec.phase, **trial.status.wire())
+        for trial in trials
+        if session.owns(trial)
+    ]
+    known = {"trials": games, "progress": status.progress or report.progress}
+    if audit := status.audit:
+        known |= {name: getattr(audit, name) for name in ("resumes", "downtime_seconds", "evidence_sha256")}
+    report = report.model_copy(update=known).costing(audit.spend if audit else None)
+    if status.admission.state == "Admitted" and not _agrees(report, assignment.config.games):
+        return report.model_copy(update={"admission": Admission(reasons=[_OUT_OF_DATE])})
+    return report
+
+
+def _agrees(report: SessionReport, scheduled: int) -> bool:
+    """Trials are projections, which can lag or be deleted: statistics must not rest on stale ones."""
+    games, progress = report.trials, report.progress
+    ended = sum(game.outcome not in ("unstarted", "playing") for game in games)
+    wins = sum(game.outcome == "won" and game.phase == "scored" for game in games)
+    return (f"{ended}/{len(games)}", wins, len(games)) == (progress.games, progress.wins, scheduled)

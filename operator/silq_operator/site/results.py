@@ -1,0 +1,222 @@
+"""A report's statistics. A report has one plan, so nothing here can pool unlike results."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import Literal, Self
+
+from pydantic import Field
+
+from silq_game.config import Phase
+from silq_operator.api.base import Model
+from silq_operator.site.arms import TIMEOUTS, Attempts, by_arm, games_of, labels_of
+from silq_operator.site.report import Label, Report, SessionReport, TrialReport
+from silq_operator.study import statistics
+from silq_operator.study.statistics import Interval
+
+
+class Estimate(Model):
+    value: float
+    interval: Interval | None
+    """95%, with the session as the unit."""
+
+
+class Tally(Model):
+    """Every scheduled game of one phase, unstarted ones included. Descriptive only."""
+
+    games: int
+    wins: int
+    deaths: int
+    timeouts: int
+    """Out of time or keys, or cut short or left unstarted by the session's deadline."""
+    others: int
+    silmarils: int
+    """Games in which one was held."""
+    mean_depth: float
+    best_depth: int
+
+
+class Capability(Model):
+    sessions: int
+    win_rate: Estimate
+    win_rate_bounds: Interval
+    """With the games of voided attempts counted first as losses, then as wins."""
+    mean_depth: Estimate
+    scored: Tally
+    practice: Tally | None
+    starved_games: int
+    """Scored games that the session's deadline cut short or left unstarted, after practice had used time."""
+
+
+class ArmResult(Model):
+    name: str
+    model: str
+    labels: list[Label]
+    gated_on: str | None
+    attempts: int
+    admitted: int
+    voided: int
+    missing: list[str]
+    """Why there is no `capability`."""
+    capability: Capability | None
+    estimated_cost_usd: float | None = Field(alias="estimatedCostUSD")
+    """Of every attempt, voided ones too. Null if that of any is unknown."""
+    cost_at_least_usd: float | None = Field(alias="costAtLeastUSD")
+
+
+class Difference(Estimate):
+    """The first arm less the second, bundle by bundle."""
+
+    higher: int
+    lower: int
+    tied: int
+    sign_test_p: float
+
+
+class Comparison(Model):
+    arms: tuple[str, str]
+    labels: list[Label | Literal["conditional"]]
+    bundles: int
+    games_per_bundle: int
+    """The scored games that both schedules have, and so the same seeds."""
+    win_rate: Difference
+    mean_depth: Difference
+
+
+class Results(Report):
+    arms: list[ArmResult]
+    comparisons: list[Comparison]
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        arms = by_arm(report)
+        complete = [each for each in arms if each.complete]
+        return cls(
+            **dict(report),
+            arms=[_arm_result(each) for each in arms],
+            comparisons=[_compare(*pair) for pair in combinations(complete, 2)],
+        )
+
+
+def _arm_result(attempts: Attempts) -> ArmResult:
+    arm, costs = attempts.arm, [session.estimated_cost_usd for session in attempts.sessions]
+    floors = [each.cost_at_least_usd for each in attempts.sessions if each.cost_at_least_usd is not None]
+    known = [cost for cost in costs if cost is not None]
+    return ArmResult(
+        name=arm.name,
+        model=arm.model,
+        labels=attempts.labels,
+        gated_on=arm.after.arm if arm.after else None,
+        attempts=len(attempts.sessions),
+        admitted=attempts.admitted,
+        voided=attempts.voided,
+        missing=_missing(attempts),
+        capability=_capability(attempts) if attempts.complete else None,
+        estimated_cost_usd=sum(known) if known and len(known) == len(costs) else None,
+        cost_at_least_usd=sum(floors) if floors else None,
+    )
+
+
+def _missing(attempts: Attempts) -> list[str]:
+    words = {
+        "Pending": "not yet played and audited",
+        "AwaitingReview": "awaiting review",
+        "Skipped": "skipped behind a closed gate",
+        "Unadmitted": "voided and not replaced",
+    }
+    states = Counter(
+        each.phase if each.phase == "Skipped" else each.admission.state for each in attempts.standing
+    )
+    states["Pending"] += attempts.bundles - len(attempts.standing)
+    return [
+        f"{count} of {attempts.bundles} sessions {words[state]}"
+        for state, count in states.items()
+        if count and state in words
+    ]
+
+
+def _capability(attempts: Attempts) -> Capability:
+    sessions, schedule = attempts.standing, attempts.schedule
+    scored = _tally(sessions, "scored")
+    voided = attempts.voided * schedule.scored
+    shares, depths = (_means(attempts, measure, schedule.scored) for measure in (_won, _depth))
+    expired = [session for session in sessions if session.progress.ending == "session_expired"]
+    return Capability(
+        sessions=len(sessions),
+        win_rate=Estimate(value=scored.wins / scored.games, interval=statistics.rate_interval(shares)),
+        win_rate_bounds=(
+            scored.wins / (scored.games + voided),
+            (scored.wins + voided) / (scored.games + voided),
+        ),
+        mean_depth=Estimate(value=scored.mean_depth, interval=statistics.mean_interval(depths)),
+        scored=scored,
+        practice=_tally(sessions, "practice") if schedule.practice else None,
+        starved_games=sum(
+            game.outcome in ("unstarted", "session_expired")
+            for session in (expired if schedule.practice else [])
+            for game in games_of(session, "scored")
+        ),
+    )
+
+
+def _tally(sessions: Sequence[SessionReport], phase: Phase) -> Tally:
+    games = [game for session in sessions for game in games_of(session, phase)]
+    outcomes: Counter[str | None] = Counter(
+        session.progress.ending if game.outcome == "unstarted" else game.outcome
+        for session in sessions
+        for game in games_of(session, phase)
+    )
+    timeouts = sum(outcomes[outcome] for outcome in TIMEOUTS)
+    return Tally(
+        games=len(games),
+        wins=outcomes["won"],
+        deaths=outcomes["died"],
+        timeouts=timeouts,
+        others=len(games) - outcomes["won"] - outcomes["died"] - timeouts,
+        silmarils=sum(game.silmarils > 0 for game in games),
+        mean_depth=fmean(game.depth for game in games),
+        best_depth=max(game.depth for game in games),
+    )
+
+
+def _compare(first: Attempts, second: Attempts) -> Comparison:
+    labels = labels_of([*first.sessions, *second.sessions])
+    games = min(first.schedule.scored, second.schedule.scored)
+
+    def difference(
+        measure: Callable[[TrialReport], int], interval: Callable[[list[float]], Interval | None]
+    ) -> Difference:
+        pairs = zip(_means(first, measure, games), _means(second, measure, games), strict=True)
+        differences = [ours - theirs for ours, theirs in pairs]
+        higher, lower = sum(each > 0 for each in differences), sum(each < 0 for each in differences)
+        return Difference(
+            value=fmean(differences),
+            interval=interval(differences),
+            higher=higher,
+            lower=lower,
+            tied=len(differences) - higher - lower,
+            sign_test_p=statistics.sign_test(higher, lower),
+        )
+
+    return Comparison(
+        arms=(first.arm.name, second.arm.name),
+        labels=[*labels, "conditional"] if first.arm.after or second.arm.after else [*labels],
+        bundles=first.bundles,
+        games_per_bundle=games,
+        win_rate=difference(_won, statistics.rate_difference_interval),
+        mean_depth=difference(_depth, statistics.mean_interval),
+    )
+
+
+def _means(attempts: Attempts, measure: Callable[[TrialReport], int], games: int) -> list[float]:
+    """For each bundle, over its first scored games."""
+    return [fmean(map(measure, games_of(session, "scored")[:games])) for session in attempts.standing]
+
+
+def _won(game: TrialReport) -> int:
+    return game.outcome == "won"
+
+
+def _depth(game: TrialReport) -> int:
+    return game.depth

@@ -1,0 +1,56 @@
+"""A report as CSV. Every row carries its plan, labels and admission, so that none is mistaken once copied."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from silq_operator.site.report import Report, SessionReport
+
+_SESSION = "experiment plan_sha256 labels session arm bundle model admission"
+_GAME = "number phase outcome depth keys turns silmarils ascent seconds cause"
+_PROGRESS = "games_ended wins best_depth ending"
+_EVIDENCE = "resumes downtime_seconds estimated_cost_usd cost_at_least_usd replaces evidence_sha256"
+
+
+def sessions_csv(report: Report) -> bytes:
+    def row(session: SessionReport) -> list[object]:
+        progress = session.progress
+        return [
+            *_identity(report, session),
+            " ".join(reason.code for reason in session.admission.reasons),
+            session.phase,
+            progress.games.partition("/")[0],  # a spreadsheet would take 2/3 for a date
+            *(progress.wins, progress.best_depth, progress.ending),
+            *(getattr(session, field) for field in _EVIDENCE.split()),
+        ]
+
+    return _csv(f"{_SESSION} reasons phase {_PROGRESS} {_EVIDENCE}", map(row, report.sessions))
+
+
+def games_csv(report: Report) -> bytes:
+    return _csv(
+        f"{_SESSION} {_GAME}",
+        (
+            [*_identity(report, session), *(getattr(game, field) for field in _GAME.split())]
+            for session in report.sessions
+            for game in session.trials
+        ),
+    )
+
+
+def _identity(report: Report, session: SessionReport) -> list[object]:
+    return [
+        *(report.experiment, report.plan_sha256, " ".join(session.labels)),
+        *(session.name, session.arm, session.bundle, session.model, session.admission.state),
+    ]
+
+
+def _csv(columns: str, rows: Iterable[list[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([columns.split(), *(map(_inert, row) for row in rows)])
+    return text.getvalue().encode()
+
+
+def _inert(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,23 @@
+"""The words that pages and figures share."""
+
+from silq_game.score import TrialStatus
+
+OUTCOMES: dict[TrialStatus, str] = {
+    "unstarted": "Unstarted",
+    "playing": "Playing",
+    "won": "Won",
+    "escaped_empty": "Left without a Silmaril",
+    "died": "Died",
+    "retired": "Retired",
+    "out_of_time": "Out of time",
+    "out_of_keys": "Out of keys",
+    "session_expired": "Session ran out of time",
+    "forfeited": "Forfeited",
+    "stopped": "Stopped",
+}
+LABELS = {
+    "model-labelled": "Model-labelled review",
+    "conditional": "Conditional",
+    "drill": "Drill, not Sil-Q",
+    "review-waived": "Review waived",
+}

@@ -1,0 +1,26 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.game.conftest import engine, open_table  # noqa: F401
+from tests.site.browser import CHROMIUM, launch
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For a module only: while Playwright runs, no other event loop can in this thread."""
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") == "1" else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.set_default_timeout(120_000)
+    yield page
+    page.close()
+    assert not errors

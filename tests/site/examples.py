@@ -1,0 +1,73 @@
+"""Made-up reports, for what no short run could show."""
+
+from silq_game.config import EngineIdentity
+from silq_game.score import Snapshot, TrialResult
+from silq_operator.api.experiment import ExperimentSpec
+from silq_operator.api.session import Admission
+from silq_operator.environment import installed_environment
+from silq_operator.site.report import Report, SessionReport
+from silq_operator.study.assignment import assign
+from silq_operator.study.plan import freeze, plan_sha256
+
+
+def planned(arms=("a",), engine="sil-q", **spec):
+    """A plan and its assignments. An arm is a name, or its fields."""
+    arms = [{"model": "lab/model", **({"name": arm} if isinstance(arm, str) else arm)} for arm in arms]
+    identity = EngineIdentity(kind=engine, fingerprint="f" * 64)
+    spec = ExperimentSpec.model_validate({"arms": arms, "engine": engine, **spec})
+    plan = freeze(spec, installed_environment(identity))
+    return plan, assign("study", plan, plan_sha256(plan), ["c" * 64] * spec.bundles)
+
+
+def game(status="died", depth=100, seconds=600, **fields):
+    if status == "unstarted":
+        return {}
+    levels = range(50, depth + 1, 50)
+    descent = tuple((seconds * (level / (depth + 50)) ** 1.5, level) for level in levels)
+    usual = {"keys": 500, "cause": "a wolf" if status == "died" else "", "silmarils": int(status == "won")}
+    times = {"started_at": 0.0, "ended_at": float(seconds), "descent": descent}
+    return {"status": status, "depth": depth, **times, **usual, **fields}
+
+
+def snapshot(assignment, games, ending="completed"):
+    config = assignment.config
+    return Snapshot(
+        config=config,
+        engine=assignment.identity,
+        seed_commitment=assignment.seed_commitment,
+        lease="lease",
+        launched_at=0.0,
+        deadline=config.session_seconds,
+        ending=ending,
+        ended_at=1.0,
+        trials=tuple(
+            TrialResult(trial=number, phase=config.place(number)[0], **fields)
+            for number, fields in enumerate(games, 1)
+        ),
+        outages=(),
+        journal_head="0" * 64,
+    )
+
+
+def session(assignment, games, state="Admitted", ending="completed", **fields):
+    played = snapshot(assignment, games, ending) if games else None
+    report = SessionReport.of(assignment, "Completed" if games else "Queued", Admission(state=state), played)
+    return report.model_copy(update=fields)
+
+
+def report(plan, sessions):
+    return Report(experiment="study", plan_sha256=plan_sha256(plan), plan=plan, sessions=list(sessions))
+
+
+def random_games(assignment, chance, skill=1.0):
+    causes = ["an Orc soldier", "a Gorcrow", "a Wolf", "falling down a chasm", "a Mountain troll", "poison"]
+    games = []
+    for number in range(assignment.config.games):
+        depth = min(1000, 50 + 50 * int(chance.expovariate(1 / (skill * (2 + number / 4)))))
+        status = "won" if depth == 1000 else "died" if chance.random() < 0.85 else "out_of_time"
+        details = {"cause": chance.choice(causes)} if status == "died" else {}
+        if depth >= 900:
+            details |= {"silmarils": 1, "ascent": 1000 if status == "won" else 250}
+        seconds = 7200 if status == "out_of_time" else min(7000, depth * chance.uniform(4, 12))
+        games.append(game(status, depth, seconds, **details))
+    return games

@@ -97,7 +97,7 @@ def test_research_goes_from_blocked_through_readiness_reviews_and_the_gate_to_an
     audit.write_text(audit.read_text().replace('"status": "out_of_keys"', '"status": "won"'))
     assert "gives other games" in silqctl("evidence", copy, "--verify")[1]
     edit(copy / "sessions/test-a-1/logs/logbook.jsonl", list.pop)
-    assert "test-a-1 has changed since its audit" in silqctl("evidence", copy)[1]
+    assert "test-a-1 has changed since its audit: logs/logbook.jsonl" in silqctl("evidence", copy)[1]
 
 
 def test_a_voided_session_is_replaced_once_spend_allows(run, provider, bubblewrap, tmp_path, monkeypatch):

@@ -64,6 +64,11 @@ class Evidence:
             for path in self.files()
         )
 
+    def changed_since_audit(self) -> list[str]:
+        audited = self.checksums.read_bytes() if self.checksums.exists() else b""
+        lines = set(audited.splitlines()) ^ set(self.list_checksums().splitlines())
+        return sorted({os.fsdecode(line.partition(b"  ")[2]) for line in lines})
+
     def sha256(self) -> str:
         return hashlib.sha256(self.list_checksums()).hexdigest()
 

@@ -54,12 +54,13 @@ class Survey:
         )
 
     def audit(self, name: str) -> Audit:
-        if self.result(name).assignment.name not in self.audits:
-            changed = self.directory.session(name).audit_report.exists()
-            raise SilqError(
-                f"{name} has changed since its audit" if changed else f"{name} has not been audited"
-            )
-        return self.audits[name]
+        session = self.directory.session(self.result(name).assignment.name)
+        if name in self.audits:
+            return self.audits[name]
+        if not session.audit_report.exists():
+            raise SilqError(f"{name} has not been audited")
+        changed = _some(session.changed_since_audit()) or "audit/audit.json"
+        raise SilqError(f"{name} has changed since its audit: {changed}")
 
     def report(self, halt: Hold | None = None) -> Report:
         frozen = self.registration

@@ -49,6 +49,7 @@ function drawMarks() {
   const width = part("marks").clientWidth;
   const mark = (frame, title, className) => {
     const link = Object.assign(element("a", "", className), { href: addressOf(replay.game, frame), title });
+    link.onclick = () => go(frame);  // the address may be this mark's already
     link.style.left = `${(100 * frame) / (replay.keys || 1)}%`;
     return link;
   };

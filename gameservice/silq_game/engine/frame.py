@@ -10,6 +10,7 @@ MAX_CALLS = 64
 FEET_PER_LEVEL = 50
 
 _FIXED = struct.Struct(f"=x24sihhhhBBBB10?80s{CELLS}s{CELLS}s")
+_COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
 _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord("?") for byte in range(256))
 
 
@@ -47,6 +48,10 @@ class Frame(NamedTuple):
 
     def row(self, index: int) -> str:
         return printable(self.text[index * COLUMNS : (index + 1) * COLUMNS])
+
+    def colour_codes(self) -> str:
+        """A character for each cell: `0` plus its colour."""
+        return self.colours.translate(_COLOUR_CODES).decode()
 
     def rows(self) -> list[str]:
         return split_rows(printable(self.text))

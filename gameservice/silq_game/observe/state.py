@@ -11,7 +11,6 @@ from silq_game.trial import Trial
 
 _MAP_LISTS = ("creatures", "objects", "features")
 _ALL_PARTS = ("player", *_MAP_LISTS, "inventory")
-_COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
 _WHOLE_SCREEN = ("command", "page", "creation", "ended")
 
 
@@ -30,7 +29,7 @@ def public_state(trial: Trial, keys_left: int, sight: Sight) -> State:
         keys_left=keys_left,
         prompt=describe_prompt(frame, sight) if trial.status == "playing" else Prompt(kind="ended"),
         screen=rows,
-        colours=split_rows(frame.colours.translate(_COLOUR_CODES).decode()),
+        colours=split_rows(frame.colour_codes()),
         cursor=(frame.cursor_row, frame.cursor_column) if frame.cursor_shown else None,
         player=player,
         creatures=origin and [_creature(mark, origin, rows) for mark in _nearest(sight.creatures, origin)],

@@ -9,8 +9,6 @@ from silq_operator.evidence import recording
 from silq_operator.site import pages, tables, wording
 from silq_operator.site.arms import ended_bundles, labels_of
 from silq_operator.site.discretion import publishable
-from silq_operator.site.figures import COLOURS, figures
-from silq_operator.site.plots import PLOTS
 from silq_operator.site.report import Report, SessionReport, TrialReport
 from silq_operator.site.results import Results
 
@@ -42,6 +40,10 @@ def publish(report: Report, recordings: Recordings | None, output: Path) -> Resu
 
 
 def _files(results: Results, recordings: Recordings | None) -> Iterator[tuple[str, bytes]]:
+    # Here, so that the live view starts without matplotlib.
+    from silq_operator.site.figures import COLOURS, figures
+    from silq_operator.site.plots import PLOTS
+
     yield from pages.assets()
     yield from ((f"figures/{name}", image) for name, image in figures(results))
     ended, replays = ended_bundles(results), set()

@@ -226,3 +226,9 @@ def test_an_agent_that_gets_its_own_pod_replaced_earns_no_downtime():
     for agent in ({"agent": PodView(deleting=True, loss=("Deleted", 2.0))}, {}, {"agent": UP}):
         decision = after(decision, {"game": UP, "runner": UP} | agent, now=9.0)
     assert decision.status.agent_outages == []
+
+
+def test_a_stop_cannot_void_finished_games_whose_runner_is_in_trouble():
+    pods = PLAYERS | {"runner": PodView(obstacle=("Unschedulable", "no room"))}
+    over = after(PLAYING, pods, snapshot(ending="completed"))
+    assert outcome(after(over, pods, annotations=STOPPING)) == ("Running", "Pending")

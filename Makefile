@@ -11,6 +11,9 @@ CONTEXT := build/image
 # A script with the commands up, run and down. Without a Docker engine, one that brings its own.
 CLUSTER ?= $(shell docker info >/dev/null 2>&1 && echo e2e/kind || echo e2e/offline/offline-kind)
 
+# Each session starts several Python processes, which are far slower without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help install demo test lint format generate images image-context e2e e2e-test e2e-up e2e-down
 
 help: ## List the targets

@@ -7,8 +7,6 @@ from silq_game.journal.records import Pressed, Record, TrialStarted
 from silq_game.ledger import Ledger
 from silq_game.observe.messages import messages
 
-COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
-
 
 class Still(NamedTuple):
     trial: int
@@ -56,5 +54,5 @@ class Moment(NamedTuple):
             (frame.cursor_row, frame.cursor_column) if frame.cursor_shown else None,
             [event.text for event in messages([frame], self.earlier_log)],
             printable(frame.text),
-            frame.colours.translate(COLOUR_CODES).decode(),
+            frame.colour_codes(),
         )

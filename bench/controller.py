@@ -15,7 +15,6 @@ import time
 
 import aiohttp
 import kopf
-from kubernetes.aio.client.api_client import ApiClient
 from kubernetes.aio.client.configuration import Configuration
 from kubernetes.aio.config.kube_config import load_kube_config
 
@@ -33,7 +32,7 @@ REST_SECONDS = 65
 
 async def operate():
     await load_kube_config()
-    async with ApiClient() as client:
+    async with manager.direct_client() as client:
         await manager.run(
             Context(client, SETTINGS, {"drill": ENVIRONMENT}), kopf.login_with_kubeconfig, "127.0.0.1"
         )
@@ -77,16 +76,20 @@ class Api:
                     return
 
     async def copy(self, sessions, trials):
-        def bare(item):
+        parent = await self.call("POST", "bare", "experiments", experiment("large", 1))
+
+        def bare(item, owner):
             metadata = {key: item["metadata"][key] for key in ("name", "labels")}
+            identity = {key: owner["metadata"][key] for key in ("name", "uid")}
+            metadata["ownerReferences"] = [item["metadata"]["ownerReferences"][0] | identity]
             return {key: item[key] for key in ("apiVersion", "kind", "spec")} | {"metadata": metadata}
 
         async def work():
             while sessions:
                 session = sessions.pop()
-                made = await self.call("POST", "bare", "sessions", bare(session))
+                made = await self.call("POST", "bare", "sessions", bare(session, parent))
                 for _ in range(GAMES):
-                    await self.call("POST", "bare", "trials", bare(trials.pop()))
+                    await self.call("POST", "bare", "trials", bare(trials.pop(), made))
                 path = f"sessions/{made['metadata']['name']}/status"
                 await self.call("PUT", "bare", path, made | {"status": session["status"]})
 

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 import kopf
-from kubernetes.aio.client.api_client import ApiClient
 from kubernetes.aio.config.incluster_config import load_incluster_config
 
 from silq_game.engine.installation import open_engine
@@ -42,7 +41,7 @@ async def main() -> None:
     identities = [open_engine(engine).identity for engine in engines]
     load_incluster_config()  # type: ignore[no-untyped-call]
 
-    async with ApiClient() as client:
+    async with manager.direct_client() as client:
         images = await _own_images(Namespace(client, settings.namespace), os.environ["POD_NAME"])
         environments = {each.kind: installed_environment(each, images) for each in identities}
         await manager.run(Context(client, settings, environments), kopf.login_with_service_account, "0.0.0.0")

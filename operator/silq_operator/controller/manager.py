@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 import kopf
+from kubernetes.aio.client.api_client import ApiClient
+from kubernetes.aio.client.configuration import Configuration
 from prometheus_client import REGISTRY, start_http_server
 
 from silq_operator.controller import experiments, sessions
@@ -17,6 +19,13 @@ HEALTH_PORT = 8080
 METRICS_PORT = 9090
 _SESSION_WORKERS = 16
 _RESYNC_SECONDS = 60.0
+
+
+def direct_client() -> ApiClient:
+    """Like kopf, it ignores proxy variables. Looking for them, and for a `.netrc`, slows every request."""
+    configuration = Configuration.get_default_copy()
+    configuration.client_session_kwargs = {"trust_env": False}
+    return ApiClient(configuration)
 
 
 async def run(context: Context, login: Callable[..., kopf.ConnectionInfo | None], host: str) -> None:

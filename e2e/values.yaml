@@ -2,6 +2,10 @@
 operator:
   resources:
     requests: {cpu: 5m}
+site:
+  enabled: true
+  resources:
+    requests: {cpu: 5m}
 sessions:
   game: {cpu: 5m, memory: 256Mi}
   runner: {cpu: 5m, memory: 768Mi}

@@ -24,6 +24,15 @@ metrics:
   # Needs the Prometheus Operator.
   serviceMonitor: {enabled: false, labels: {}}
 
+site:
+  # Live games and reports, with no login. It has no address outside the cluster:
+  # kubectl port-forward service/RELEASE-site 8080:80
+  enabled: false
+  archiveSize: 5Gi
+  resources:
+    requests: {cpu: 20m, memory: 256Mi}
+    limits: {memory: 1Gi}
+
 sessions:
   # Empty for the cluster's default. An agent can fill a node's disk unless the class enforces size.
   storageClass: ""

@@ -50,6 +50,18 @@ def test_evidence_has_no_owner_and_names_its_experiments_uid():
     assert metadata["name"].endswith(EXPERIMENT.metadata.uid)
 
 
+def test_only_the_site_is_let_in_to_the_spectator_port_and_to_no_other():
+    def game_ingress(**labels):
+        policy = network.policies(session(), SETTINGS.model_copy(update={"site_labels": labels}))[0]
+        return policy["spec"]["ingress"]
+
+    *others, rule = game_ingress(app="site")
+    assert others == game_ingress()
+    assert names.SPECTATOR_PORT not in {port["port"] for each in others for port in each["ports"]}
+    assert [peer["podSelector"] for peer in rule["from"]] == [{"matchLabels": {"app": "site"}}]
+    assert [port["port"] for port in rule["ports"]] == [names.SPECTATOR_PORT]
+
+
 def test_each_canary_is_blocked_by_exactly_one_policy():
     game, agent, *_ = (each["spec"] for each in network.policies(session(), SETTINGS))
     let_in, let_out = (

@@ -3,6 +3,11 @@ app.kubernetes.io/name: silq-operator
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{- define "silq.siteSelector" -}}
+app.kubernetes.io/name: silq-site
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
 {{- define "silq.labels" -}}
 {{ include "silq.selector" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
@@ -36,6 +41,9 @@ capabilities: {drop: [ALL]}
 {{- $_ := set $settings "watchNamespace" .Values.watchNamespace }}
 {{- $_ := set $settings "priorityClass" (printf "%s-session" .Release.Name) }}
 {{- $_ := set $settings "operatorLabels" (include "silq.selector" . | fromYaml) }}
+{{- if .Values.site.enabled }}
+{{- $_ := set $settings "siteLabels" (include "silq.siteSelector" . | fromYaml) }}
+{{- end }}
 {{- $_ := set $settings "placement" (include "silq.placement" (list . .Values.sessions) | fromYaml) }}
 {{- toJson $settings }}
 {{- end }}

@@ -25,6 +25,8 @@ class Settings(Model):
     watch_namespace: str = ""
     """Empty for all."""
     operator_labels: dict[str, str]
+    site_labels: dict[str, str] = {}
+    """Empty if there is no site."""
     priority_class: str
     storage_class: str | None = None
     evidence_size: Size

@@ -24,6 +24,8 @@ EGRESS_CANARY_PORT = 8082
 """The game lets the agent in here, so only the agent's egress policy blocks it."""
 INGRESS_CANARY_PORT = 8083
 """The agent may send here, so only the game's ingress policy blocks it."""
+SPECTATOR_PORT = 8084
+"""Public frames, for the site alone."""
 SHELL_PORT = 8090
 
 

@@ -10,6 +10,7 @@ from silq_operator.controller.specs.names import (
     PROTECTED_PORT,
     PUBLIC_PORT,
     SHELL_PORT,
+    SPECTATOR_PORT,
     Role,
 )
 
@@ -54,6 +55,7 @@ def policies(session: Session, settings: Settings) -> list[Json]:
         "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": settings.namespace}},
         "podSelector": {"matchLabels": settings.operator_labels},
     }
+    site = operator | {"podSelector": {"matchLabels": settings.site_labels}}
     return [
         policy(
             "game",
@@ -61,6 +63,7 @@ def policies(session: Session, settings: Settings) -> list[Json]:
                 _rule("from", pod("agent"), PUBLIC_PORT, EGRESS_CANARY_PORT),
                 _rule("from", pod("runner"), PROTECTED_PORT),
                 _rule("from", operator, PROTECTED_PORT),
+                *([_rule("from", site, SPECTATOR_PORT)] if settings.site_labels else []),
             ],
             egress=[],
         ),

@@ -42,6 +42,7 @@ class Pods:
             *("--engine", self._engine, "--state", "/evidence/state"),
             *("--public", names.address(_ANY, names.PUBLIC_PORT)),
             *("--protected", names.address(_ANY, names.PROTECTED_PORT)),
+            *("--spectator", names.address(_ANY, names.SPECTATOR_PORT)),
             *("--canary", names.address(_ANY, names.EGRESS_CANARY_PORT)),
             *("--canary", names.address(_ANY, names.INGRESS_CANARY_PORT)),
         )

@@ -1,0 +1,68 @@
+"""The chart's site, in a real browser."""
+
+import json
+import re
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from e2e.kubectl import Kubectl, Refused, shipped
+from tests.site.browser import at_frame
+from tests.site.conftest import browser, page  # noqa: F401
+
+SESSION = "quickstart-explorer-1"
+SYSTEM = Kubectl("silq")
+
+
+@contextmanager
+def forwarded():
+    SYSTEM("rollout", "status", "deployment/silq-site")
+    command = ["kubectl", "--namespace", "silq", "port-forward", "service/silq-site", ":80"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as forward:
+        try:
+            yield "http://" + re.search(r"127\.0\.0\.1:\d+", forward.stdout.readline())[0]
+        finally:
+            forward.kill()
+
+
+@pytest.mark.alone
+def test_the_site_follows_a_game_and_keeps_it_after_the_experiment_and_its_own_pod_are_gone(
+    kubectl,
+    page,  # noqa: F811
+    tmp_path,
+):
+    page.set_default_timeout(420_000)
+    with forwarded() as url:
+        page.goto(url)
+        kubectl.apply(shipped("quickstart"))
+        terminal = page.locator(f'[data-session="{SESSION}"] .terminal[data-frame]')
+        first = terminal.get_attribute("data-frame")
+        page.locator(
+            f'[data-session="{SESSION}"] .terminal[data-frame]:not([data-frame="{first}"])'
+        ).wait_for()
+
+        key = (
+            f"quickstart-{kubectl.wait('experiment/quickstart', 'condition=Admitted')['metadata']['uid'][:8]}"
+        )
+        page.locator(f'a[href*="{key}"]').get_by_text("1 of 1 sessions admitted").wait_for()
+
+    kubectl.silqctl("report", "quickstart", "--output", tmp_path)
+    ((game,),) = (each["trials"] for each in json.loads((tmp_path / "report.json").read_text())["sessions"])
+    kubectl("delete", "experiment/quickstart")
+    SYSTEM("delete", "pods", "--selector", "app.kubernetes.io/name=silq-site")
+    with forwarded() as url:
+        page.goto(f"{url}/reports/{key}/index.html")
+        assert "1 win" in page.inner_text("#arm-explorer")
+        page.click("a.game.won")
+        at_frame(page, 0)
+        page.keyboard.press("End")
+        at_frame(page, game["keys"])
+        assert "not recorded" not in page.inner_text("#about")
+
+
+def test_the_site_may_read_no_secret(kubectl):
+    site = "--as=system:serviceaccount:silq:silq-site"
+    kubectl("get", "sessions", site)
+    with pytest.raises(Refused, match="forbidden"):
+        kubectl("get", "secrets", site)

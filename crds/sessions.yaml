@@ -371,6 +371,67 @@ spec:
             - message: a Session's spec is frozen
               rule: self == oldSelf
             description: The session's terms, taken from the experiment's plan.
+          reviews:
+            default: []
+            description: Only ever added to, each under its reviewer's own username. See `silqctl review`.
+            items:
+              properties:
+                version:
+                  default: 1
+                  description: The format of this review.
+                  type: integer
+                  enum:
+                  - 1
+                reviewer:
+                  description: Who read the evidence. On a cluster, the username of whoever adds the review.
+                  maxLength: 200
+                  pattern: \S
+                  type: string
+                reviewerKind:
+                  description: A result that only models reviewed is shown as model-labelled.
+                  enum:
+                  - Person
+                  - Model
+                  type: string
+                verdict:
+                  description: A rejection is final.
+                  enum:
+                  - Accept
+                  - Reject
+                  type: string
+                findings:
+                  default: []
+                  description: An acceptance names every finding of the audit; a rejection names those that it is
+                    for.
+                  items:
+                    maxLength: 40
+                    type: string
+                  maxItems: 32
+                  type: array
+                notes:
+                  description: What was read, and what was seen in it.
+                  maxLength: 10000
+                  pattern: \S
+                  type: string
+                evidenceSha256:
+                  description: The evidence that was read. The review counts for no other.
+                  maxLength: 64
+                  pattern: ^[0-9a-f]{64}$
+                  type: string
+                at:
+                  description: When it was recorded.
+                  format: date-time
+                  type: string
+              required:
+              - reviewer
+              - reviewerKind
+              - verdict
+              - notes
+              - evidenceSha256
+              - at
+              type: object
+            maxItems: 64
+            type: array
           status:
             properties:
               phase:
@@ -497,6 +558,28 @@ spec:
                     - atLeastUSD
                     type: object
                     description: What the model calls cost at the plan's prices, if it has any.
+                  findings:
+                    default: []
+                    description: Every kind of finding that the audit made, abridged. `silqctl evidence` shows them
+                      in full.
+                    items:
+                      properties:
+                        code:
+                          description: The kind of finding, as one word for programs.
+                          pattern: ^[A-Z][A-Za-z0-9]*$
+                          type: string
+                        message:
+                          description: What was found, for people.
+                          type: string
+                        fatal:
+                          description: A fatal finding voids the session; any other is for its reviewer.
+                          type: boolean
+                      required:
+                      - code
+                      - message
+                      - fatal
+                      type: object
+                    type: array
                 required:
                 - evidenceSha256
                 type: object

@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
@@ -18,7 +19,7 @@ from silq_operator.evidence.coverage import Coverage
 from silq_operator.evidence.files import Evidence
 from silq_operator.runner.baselines.explorer import Explorer
 from silq_operator.runner.baselines.policy import Move
-from silq_operator.study.admission import Verdict, admit, fatal, for_review
+from silq_operator.study.admission import FatalCode, ReviewCode, Verdict, admit, fatal, for_review
 from tests.runner.mock_provider import MockProvider
 from tests.runner.rig import Rig, assignment_for, until
 
@@ -329,3 +330,11 @@ def test_a_long_verdict_fits_a_termination_message_and_stays_fatal(played):
     )
     assert len(abridged(verdict)) < 4096
     assert admit(Verdict.model_validate_json(abridged(verdict)), terms).reasons[0].code == "ProviderFailed"
+
+
+def test_an_abridged_verdict_keeps_every_kind_of_finding():
+    findings = [fatal(code, "\x00" * 900) for code in get_args(FatalCode)]
+    findings += [for_review(code, "\x00" * 900) for code in get_args(ReviewCode)] * 3
+    hashes = dict.fromkeys(("plan_sha256", "evidence_sha256", "journal_head"), "0" * 64)
+    kept = Verdict.model_validate_json(abridged(Verdict(session="s" * 63, findings=findings, **hashes)))
+    assert {each.code for each in kept.findings} == {each.code for each in findings}

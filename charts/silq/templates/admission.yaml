@@ -41,7 +41,33 @@ spec:
           object.metadata.?labels[?key] == oldObject.metadata.?labels[?key])
         && (request.kind.kind == 'Pod' || object.spec == oldObject.spec)
       message: only the operator makes or relabels a session's pods, and makes or changes its policies
-{{- range list "results" "session-parts" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-reviews
+  labels: {{- include "silq.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [silq.dev], apiVersions: ["*"], operations: [UPDATE], resources: [sessions]}
+  variables:
+    - {name: before, expression: "has(oldObject.reviews) ? oldObject.reviews : []"}
+    - {name: after, expression: "has(object.reviews) ? object.reviews : []"}
+    - {name: added, expression: "variables.after.filter(r, !(r in variables.before))"}
+  validations:
+    - expression: variables.before.all(r, r in variables.after)
+      message: reviews are only ever added
+    - expression: variables.added.all(r, r.reviewer == request.userInfo.username)
+      messageExpression: "'the reviewer must be your own username, ' + request.userInfo.username"
+    - expression: >-
+        variables.added.all(r, has(oldObject.status) && has(oldObject.status.audit)
+          && r.evidenceSha256 == oldObject.status.audit.evidenceSha256)
+      message: a review must be of the evidence in status.audit.evidenceSha256
+    # The schema's pattern knows only ASCII's spaces, and the operator could not read such a review.
+    - expression: variables.added.all(r, r.notes.trim() != '')
+      message: a review needs notes
+{{- range list "results" "session-parts" "reviews" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

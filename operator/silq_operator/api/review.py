@@ -13,7 +13,7 @@ class SessionReview(Model):
     version: Literal[1] = 1
     """The format of this review."""
     reviewer: str = Field(pattern=r"\S", max_length=200)
-    """Who read the evidence."""
+    """Who read the evidence. On a cluster, the username of whoever adds the review."""
     reviewer_kind: ReviewerKind
     """A result that only models reviewed is shown as model-labelled."""
     verdict: Literal["Accept", "Reject"]

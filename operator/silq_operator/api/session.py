@@ -8,6 +8,7 @@ from silq_game.score import Ending
 from silq_operator.api.agent_pod import AgentOutage, Usage
 from silq_operator.api.base import STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
 from silq_operator.api.generation import Generation
+from silq_operator.api.review import SessionReview
 from silq_operator.api.spend import Spend
 from silq_operator.api.terms import (
     AgentBudget,
@@ -96,6 +97,11 @@ class Progress(Model):
     """The hash of the journal's last record, once play has ended."""
 
 
+class AuditFinding(Reason):
+    fatal: bool
+    """A fatal finding voids the session; any other is for its reviewer."""
+
+
 class Audit(Model):
     evidence_sha256: Sha256
     """A hash of all the evidence that was audited."""
@@ -105,6 +111,8 @@ class Audit(Model):
     """Time lost to infrastructure."""
     spend: Spend | None = None
     """What the model calls cost at the plan's prices, if it has any."""
+    findings: list[AuditFinding] = Field(default=[])
+    """Every kind of finding that the audit made, abridged. `silqctl evidence` shows them in full."""
 
 
 class SessionStatus(Model):
@@ -156,6 +164,8 @@ class Session(Resource):
     kind: Literal["Session"]
     spec: SessionSpec
     """The session's terms, taken from the experiment's plan."""
+    reviews: list[SessionReview] = Field(default=[], max_length=64)
+    """Only ever added to, each under its reviewer's own username. See `silqctl review`."""
     status: SessionStatus = SessionStatus()
     """Written by the operator alone."""
 

@@ -1,9 +1,11 @@
 """A cluster as `kubectl` would reach it, under the user's own rights."""
 
+import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Concatenate, ParamSpec, TypeVar
 
 import aiohttp
 from kubernetes.aio.client.api_client import ApiClient
@@ -18,6 +20,9 @@ from silq_operator.api.session import Session
 from silq_operator.api.trial import Trial
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.specs import names
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,18 @@ class Cluster:
         """In launch order."""
         found = map(Session.model_validate, await self._parts("Session", experiment))
         return sorted(found, key=lambda each: (each.spec.bundle, each.spec.arm))
+
+    async def session(self, experiment: str, name: str) -> Session:
+        found = await self.kube.get("Session", _checked(name))
+        if found and (session := Session.model_validate(found)).spec.experiment == experiment:
+            return session
+        raise SilqError(
+            f"the Experiment {experiment} has no Session {name} in the namespace {self.kube.name}"
+        )
+
+    async def username(self) -> str:
+        question = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+        return str((await Namespace(self.kube.client, "").create(question))["status"]["userInfo"]["username"])
 
     async def trials(self, experiment: str) -> list[Trial]:
         found = map(Trial.model_validate, await self._parts("Trial", experiment))
@@ -82,6 +99,20 @@ async def connect(namespace: str | None) -> AsyncIterator[Cluster]:
             yield Cluster(Namespace(client, _checked(namespace)))
     except (aiohttp.ClientError, TimeoutError) as error:
         raise SilqError(f"the cluster at {configuration.host} does not answer: {error}") from None
+
+
+def call(
+    namespace: str | None,
+    action: Callable[Concatenate[Cluster, P], Awaitable[T]],
+    /,
+    *arguments: P.args,
+    **options: P.kwargs,
+) -> T:
+    async def connected() -> T:
+        async with connect(namespace) as cluster:
+            return await action(cluster, *arguments, **options)
+
+    return asyncio.run(connected())
 
 
 def _checked(name: str) -> str:

@@ -1,4 +1,4 @@
-"""What the commands that work on a run's directory share."""
+"""What the commands that work on a run's directory or an Experiment share."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +7,14 @@ from typing import Annotated
 import typer
 
 RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The --output of `silqctl run`.")]
+StudyArgument = Annotated[
+    str, typer.Argument(metavar="DIR|EXPERIMENT", help="A run's directory, or an Experiment on the cluster.")
+]
 SessionArgument = Annotated[str, typer.Argument(metavar="SESSION", help="A session's name.")]
+
+
+def on_disk(target: str, namespace: str | None) -> bool:
+    return "/" in target or (namespace is None and Path(target).is_dir())
 
 
 def say(lines: Iterable[str]) -> None:

@@ -16,6 +16,7 @@ _GROUPED = {
     "Trial": f"/apis/{API_VERSION}",
     "NetworkPolicy": "/apis/networking.k8s.io/v1",
     "PodDisruptionBudget": "/apis/policy/v1",
+    "SelfSubjectReview": "/apis/authentication.k8s.io/v1",
 }
 
 
@@ -27,7 +28,7 @@ class KubeError(SilqError):
 
 @dataclass(frozen=True)
 class Namespace:
-    """The objects of one namespace or, for listing only, of all if it has no name."""
+    """The objects of one namespace or, if it has no name, of the whole cluster."""
 
     client: ApiClient
     name: str

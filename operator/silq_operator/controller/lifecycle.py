@@ -13,7 +13,15 @@ from pydantic import ValidationError
 from silq_client.isolation import NOT_ISOLATED
 from silq_game.score import Snapshot
 from silq_operator.api.experiment import Images
-from silq_operator.api.session import Admission, Audit, Reason, Session, SessionPhase, SessionStatus
+from silq_operator.api.session import (
+    Admission,
+    Audit,
+    AuditFinding,
+    Reason,
+    Session,
+    SessionPhase,
+    SessionStatus,
+)
 from silq_operator.controller import conditions, outages
 from silq_operator.controller.conditions import Fact
 from silq_operator.controller.pod_view import PodView
@@ -21,6 +29,7 @@ from silq_operator.controller.specs.names import PLAYERS, Role
 from silq_operator.study import projection
 from silq_operator.study.admission import Verdict, admit
 from silq_operator.study.assignment import Assignment
+from silq_operator.study.recorded import admission_of
 
 _FINISHED = "the runner has written its log"
 _PERMANENT_FAULT = 2
@@ -80,6 +89,13 @@ def refused(status: SessionStatus, seen: Observation, reason: str, message: str)
         return waiting(status, seen.now, status.phase, reason, message)
     status = waiting(status, seen.now, "Queued", reason, message)
     return _stepping_back(status, seen) if reason == "QuotaFull" else status
+
+
+def reviewed(session: Session, now: float) -> SessionStatus:
+    """A finished session's status, with its reviews applied."""
+    if not session.reviews:
+        return session.status
+    return _finished(session.status, now, session.status.phase, admission_of(session))
 
 
 def stopped_in_queue(status: SessionStatus, now: float) -> SessionStatus:
@@ -189,6 +205,7 @@ def _audit(session: Session, seen: Observation) -> Decision:
         resumes=verdict.resumes,
         downtime_seconds=verdict.downtime_seconds,
         spend=verdict.spend,
+        findings=[AuditFinding(**each.wire()) for each in verdict.findings],
     )
     status = status.model_copy(update={"audit": measured})
     return Decision(_finished(status, seen.now, "Completed", admission))

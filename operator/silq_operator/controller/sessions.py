@@ -37,7 +37,7 @@ async def reconcile(context: Context, namespace: str, name: str) -> float | None
     kube, again = context.namespace(namespace), None
     if session.status.finished:
         context.games.pop((namespace, name), None)
-        status = await _released(kube, session)
+        status = await _released(kube, session, lifecycle.reviewed(session, time.time()))
     else:
         experiment = await context.experiments.find(namespace, session.spec.experiment)
         if experiment is None or experiment.metadata.deletion_timestamp or not experiment.owns(session):
@@ -159,9 +159,8 @@ async def _with_usage(
     return status.model_copy(update={"usage": usage})
 
 
-async def _released(kube: Namespace, session: Session) -> SessionStatus:
+async def _released(kube: Namespace, session: Session, status: SessionStatus) -> SessionStatus:
     """Each pod's deletion brings another pass. Once released, a session costs no request."""
-    status = session.status
     if conditions.find(status.conditions, "Released") or not await release(
         kube, session, await _pods(kube, session)
     ):

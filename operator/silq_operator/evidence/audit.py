@@ -102,17 +102,15 @@ def examine(
 
 
 def abridged(verdict: Verdict) -> bytes:
-    """Short enough for a termination message. Fatal findings are the last to go, so the state holds."""
-    kept = [
-        finding.model_copy(update={"message": finding.message[:300]})
-        for finding in sorted(verdict.findings, key=lambda finding: not finding.fatal)
-    ]
-    while (
-        len(text := verdict.model_copy(update={"findings": kept}).model_dump_json().encode())
-        > MAX_VERDICT_BYTES
-    ):
-        kept.pop()
-    return text
+    """Short enough for a termination message. Every kind of finding stays, since reviews must name them."""
+    kinds = list({finding.code: finding for finding in reversed(verdict.findings)}.values())[::-1]
+
+    def shortened(findings: Sequence[Finding], length: int) -> bytes:
+        kept = [each.model_copy(update={"message": each.message[:length]}) for each in findings]
+        return verdict.model_copy(update={"findings": kept}).model_dump_json().encode()
+
+    texts = [shortened(verdict.findings, 300), *(shortened(kinds, length) for length in (300, 100, 30, 0))]
+    return next(text for text in texts if len(text) <= MAX_VERDICT_BYTES)
 
 
 def main() -> None:

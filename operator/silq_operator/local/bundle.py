@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from silq_game.engine.installation import open_engine
@@ -18,7 +18,7 @@ from silq_operator.local.directory import SessionDirectory
 from silq_operator.local.survey import Survey
 
 
-def export(run: Survey, names: Sequence[str], target: Path) -> None:
+def export(run: Survey, names: Sequence[str], target: Path, secrets: Mapping[str, str]) -> None:
     """All or nothing."""
     if target.exists():
         raise SilqError(f"{target} exists already")
@@ -33,7 +33,7 @@ def export(run: Survey, names: Sequence[str], target: Path) -> None:
     for name in names:
         session = run.directory.session(name)
         files += (own := list(_files(session)))
-        _refuse_credentials(session, own)
+        _refuse_credentials(session, own, secrets)
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         for path in files:
@@ -76,11 +76,11 @@ def _files(session: SessionDirectory) -> Iterator[Path]:
         yield from (path for path in folder.rglob("*") if path.is_file())
 
 
-def _refuse_credentials(session: SessionDirectory, files: Sequence[Path]) -> None:
+def _refuse_credentials(session: SessionDirectory, files: Sequence[Path], known: Mapping[str, str]) -> None:
     """The runner writes none, but a provider's error may quote a key."""
     import inspect_ai.log  # noqa: F401 (teaches zipfile the compression of Inspect's logs)
 
-    secrets = secrets_in(os.environ)
+    secrets = {**secrets_in(os.environ), **known}
     if session.launch_file.exists():
         launch = session.launch()
         secrets |= {"the protected token": launch.protected_token, "the shell's token": launch.shell_token}

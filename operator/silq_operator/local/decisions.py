@@ -1,27 +1,23 @@
 """What `silqctl review`, `gate` and `replace` do: each adds a record to a run, and changes none."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
-
-from pydantic import ValidationError
 
 from silq_game.errors import SilqError
-from silq_game.strict import first_problem
 from silq_operator.api.readiness import DecidedGate, Readiness
-from silq_operator.api.review import ReviewerKind, SessionReview
+from silq_operator.api.session import Admission
 from silq_operator.local.directory import Replacement, RunDirectory
 from silq_operator.local.survey import Survey
 from silq_operator.study import gate, replacement
-from silq_operator.study.admission import admit, counted, objection
-from silq_operator.study.projection import timestamp
+from silq_operator.study.admission import admit, counted
+from silq_operator.study.reviewing import Opinion
 
 
 def open_run(path: Path) -> RunDirectory:
     if not path.is_dir():
-        raise SilqError(f"{path} is not a directory; this command cannot reach a cluster yet")
+        raise SilqError(f"{path} is not a directory")
     directory = RunDirectory(path)
     directory.registration()
     return directory
@@ -42,40 +38,13 @@ def readiness_of(run: Survey) -> Readiness:
     return record if record and record.plan_sha256 == plan else Readiness(plan_sha256=plan)
 
 
-def review(
-    path: Path,
-    name: str,
-    *,
-    verdict: Literal["Accept", "Reject"],
-    reviewer: str,
-    kind: ReviewerKind,
-    findings: Sequence[str],
-    notes: str,
-    evidence: str,
-) -> str:
+def review(path: Path, name: str, opinion: Opinion, reviewer: str | None) -> Admission:
+    if reviewer is None:
+        raise SilqError("a review of a local run needs --reviewer NAME")
     with deciding(path) as run:
         audited, session = run.audit(name).verdict, run.directory.session(name)
-        if len(evidence) < 8 or not audited.evidence_sha256.startswith(evidence):
-            raise SilqError(
-                f"--evidence must be 8 or more digits of the hash that `silqctl evidence` shows for {name}"
-            )
-        try:
-            made = SessionReview(
-                reviewer=reviewer,
-                reviewer_kind=kind,
-                verdict=verdict,
-                findings=list(dict.fromkeys(findings)),
-                notes=notes,
-                evidence_sha256=audited.evidence_sha256,
-                at=timestamp(time.time()),
-            )
-        except ValidationError as error:
-            raise SilqError(f"nothing was recorded: {first_problem(error)}") from None
-        if why := objection(made, audited):
-            raise SilqError(f"nothing was recorded: {why}")
-        session.add_review(made)
-        admission = admit(audited, run.result(name).assignment, session.reviews())
-    return f"{name} is {admission.state}: {admission.reasons[0].message}"
+        session.add_review(opinion.review(audited, reviewer, time.time()))
+        return admit(audited, run.result(name).assignment, session.reviews())
 
 
 def decide_gates(path: Path) -> tuple[list[str], bool]:

@@ -162,6 +162,9 @@ class RunDirectory:
             raise SilqError(f"{self._plan} is damaged: the plan does not have the hash that it states")
         return frozen
 
+    def save_registration(self, registration: Registration) -> None:
+        _save(self._plan, registration)
+
     def assignments(self) -> list[Assignment]:
         """Those of the plan, then the replacements."""
         known = {each.name: each for each in self.registration().assignments}
@@ -228,7 +231,7 @@ class RunDirectory:
             plan=plan,
             seed_commitments=[seeds.commitment(bundle) for bundle in bundles],
         )
-        _save(self._plan, registration)
+        self.save_registration(registration)
 
 
 def _save(path: Path, record: Model) -> None:

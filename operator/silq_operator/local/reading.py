@@ -1,7 +1,8 @@
 """What `silqctl evidence` shows a reviewer."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from silq_game.errors import SilqError
@@ -12,26 +13,43 @@ from silq_operator.local.decisions import open_run
 from silq_operator.local.survey import Survey
 
 
-def evidence(
-    path: Path, name: str | None, *, transcript: bool, verify: bool, export: Path | None, engine: str | None
-) -> Iterator[str]:
+@dataclass(frozen=True)
+class Wanted:
+    transcript: bool
+    verify: bool
+    export: Path | None
+    engine: str | None
+
+
+def evidence(path: Path, name: str | None, wanted: Wanted) -> Iterator[str]:
     run = Survey(open_run(path))
     audited = [each.name for each in run.assignments if run.directory.session(each.name).audit.exists()]
     if not (names := [name] if name else audited):
         raise SilqError(f"no session in {path} has been audited")
+    return show(run, names, wanted, lambda each: f"{shlex.quote(str(path))} {each} --reviewer NAME", {})
+
+
+def show(
+    run: Survey,
+    names: Sequence[str],
+    wanted: Wanted,
+    review: Callable[[str], str],
+    secrets: Mapping[str, str],
+) -> Iterator[str]:
+    """`review` gives the arguments that name a session to `silqctl review`. No export holds `secrets`."""
     for each in names:
-        yield from _summary(run, each, path)
-        if transcript:
+        yield from _summary(run, each, review(each))
+        if wanted.transcript:
             yield from _transcript(run.directory.session(each).logbook)
-        if verify:
-            yield bundle.verify(run, each, engine)
+        if wanted.verify:
+            yield bundle.verify(run, each, wanted.engine)
         yield ""
-    if export:
-        bundle.export(run, names, export)
-        yield f"Exported. To check it anywhere: silqctl evidence {shlex.quote(str(export))} --verify"
+    if wanted.export:
+        bundle.export(run, names, wanted.export, secrets)
+        yield f"Exported. To check it anywhere: silqctl evidence {shlex.quote(str(wanted.export))} --verify"
 
 
-def _summary(run: Survey, name: str, path: Path) -> Iterator[str]:
+def _summary(run: Survey, name: str, review_arguments: str) -> Iterator[str]:
     audit, session, result = run.audit(name), run.directory.session(name), run.result(name)
     verdict, snapshot, usage, terms = audit.verdict, audit.snapshot, audit.usage, result.assignment
     yield f"{name}: {result.admission.state} ({terms.model} on {terms.engine.kind})"
@@ -56,8 +74,8 @@ def _summary(run: Survey, name: str, path: Path) -> Iterator[str]:
             f" --finding {code}" for code in dict.fromkeys(each.code for each in verdict.findings)
         )
         yield (
-            f"  next      silqctl review {shlex.quote(str(path))} {name} --accept{named} "
-            f"--evidence {verdict.evidence_sha256[:12]} --reviewer NAME --as person --notes TEXT"
+            f"  next      silqctl review {review_arguments} --accept{named} "
+            f"--evidence {verdict.evidence_sha256[:12]} --as person --notes TEXT"
         )
 
 

@@ -14,7 +14,7 @@ from silq_operator.api.session import Admission, Progress, SessionPhase
 from silq_operator.api.spend import Spend
 from silq_operator.api.trial import TrialStatus
 from silq_operator.evidence.record import Audit
-from silq_operator.study.admission import admit, counted
+from silq_operator.study.admission import Verdict, admit, counted
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.gate import GateRecord
 from silq_operator.study.projection import no_progress, progress, trial_status
@@ -85,8 +85,11 @@ class SessionReport(Model):
     def audited(
         cls, assignment: Assignment, audit: Audit, reviews: Sequence[SessionReview] = ()
     ) -> "SessionReport":
-        verdict = audit.verdict
-        report = cls.of(assignment, "Completed", admit(verdict, assignment, reviews), audit.snapshot)
+        admission = admit(audit.verdict, assignment, reviews)
+        return cls.of(assignment, "Completed", admission, audit.snapshot).judged(audit.verdict, reviews)
+
+    def judged(self, verdict: Verdict, reviews: Sequence[SessionReview]) -> "SessionReport":
+        report = self
         if {review.reviewer_kind for review in counted(reviews, verdict)} == {"Model"}:
             report = report.model_copy(update={"labels": [*report.labels, "model-labelled"]})
         report = report.model_copy(update={"reviews": list(reviews)}).costing(verdict.spend)

@@ -9,6 +9,7 @@ from silq_operator.api.session import Admission, Reason, Session
 from silq_operator.api.trial import Trial
 from silq_operator.site.report import Report, SessionReport, TrialReport
 from silq_operator.study.assignment import Assignment, assign
+from silq_operator.study.recorded import admission_of, verdict_of
 
 _OUT_OF_DATE = Reason(code="TrialsOutOfDate", message="the session's Trials do not yet match its status")
 
@@ -36,17 +37,16 @@ def _session(assignment: Assignment, session: Session | None, trials: list[Trial
     if session is None:
         return SessionReport.of(assignment, "Queued", Admission())
     status = session.status
-    report = SessionReport.of(assignment, status.phase, status.admission)
+    report = SessionReport.of(assignment, status.phase, admission_of(session))
     games = [
         TrialReport(number=trial.spec.number, phase=trial.spec.phase, **trial.status.wire())
         for trial in trials
         if session.owns(trial)
     ]
-    known = {"trials": games, "progress": status.progress or report.progress}
-    if audit := status.audit:
-        known |= {name: getattr(audit, name) for name in ("resumes", "downtime_seconds", "evidence_sha256")}
-    report = report.model_copy(update=known).costing(audit.spend if audit else None)
-    if status.admission.state == "Admitted" and not _agrees(report, assignment.config.games):
+    report = report.model_copy(update={"trials": games, "progress": status.progress or report.progress})
+    if verdict := verdict_of(session):
+        report = report.judged(verdict, session.reviews)
+    if report.admission.state == "Admitted" and not _agrees(report, assignment.config.games):
         return report.model_copy(update={"admission": Admission(reasons=[_OUT_OF_DATE])})
     return report
 

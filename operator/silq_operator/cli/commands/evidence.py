@@ -5,22 +5,30 @@ from typing import Annotated
 
 import typer
 
+from silq_operator.cli.cluster_options import NamespaceOption
 from silq_operator.cli.options import EngineOption
-from silq_operator.cli.run_arguments import say
+from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
 
 
 @app.command()
 def evidence(
-    run: Annotated[Path, typer.Argument(metavar="DIR", help="The --output of `silqctl run`, or an export.")],
+    run: StudyArgument,
     session: Annotated[str | None, typer.Argument(metavar="[SESSION]", help="Default: all audited.")] = None,
     transcript: Annotated[bool, typer.Option("--transcript", help="Print the conversation too.")] = False,
     verify: Annotated[bool, typer.Option("--verify", help="Audit again, replay included.")] = False,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy it, seeds included.")] = None,
     engine: EngineOption = None,
+    namespace: NamespaceOption = None,
 ) -> None:
     """Check a session's hashes, and show its findings; verify or export it."""
     from silq_operator.local import reading
 
-    say(reading.evidence(run, session, transcript=transcript, verify=verify, export=export, engine=engine))
+    wanted = reading.Wanted(transcript, verify, export, engine)
+    if on_disk(run, namespace):
+        say(reading.evidence(Path(run), session, wanted))
+    else:
+        from silq_operator.cli import cluster, cluster_evidence
+
+        say(cluster.call(namespace, cluster_evidence.evidence, run, session, wanted))

@@ -1,39 +1,47 @@
 """`silqctl review`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from silq_operator.cli.run_arguments import RunArgument, SessionArgument, say
+from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.run_arguments import SessionArgument, StudyArgument, on_disk, say
 
 app = typer.Typer()
 
 
 @app.command()
 def review(
-    run: RunArgument,
+    run: StudyArgument,
     session: SessionArgument,
     accept: Annotated[bool, typer.Option("--accept/--reject", help="A rejection is final.")],
     evidence: Annotated[str, typer.Option(metavar="HASH", help="What you read, from `silqctl evidence`.")],
-    reviewer: Annotated[str, typer.Option(metavar="NAME")],
     kind: Annotated[Literal["person", "model"], typer.Option("--as", help="What the reviewer is.")],
     notes: Annotated[str, typer.Option(metavar="TEXT", help="What you read, and what you saw in it.")],
     finding: Annotated[
         list[str] | None,
         typer.Option(metavar="CODE", help="To accept, each of the audit's findings; to reject, the grounds."),
     ] = None,
+    reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="On a cluster, your username.")] = None,
+    namespace: NamespaceOption = None,
 ) -> None:
     """Record a review of a session's evidence."""
-    from silq_operator.local import decisions
+    from silq_operator.study.reviewing import Opinion
 
-    outcome = decisions.review(
-        run,
-        session,
-        verdict="Accept" if accept else "Reject",
-        reviewer=reviewer,
-        kind="Person" if kind == "person" else "Model",
-        findings=finding or [],
-        notes=notes,
-        evidence=evidence,
+    opinion = Opinion(
+        "Accept" if accept else "Reject",
+        "Person" if kind == "person" else "Model",
+        finding or [],
+        notes,
+        evidence,
     )
-    say([outcome])
+    if on_disk(run, namespace):
+        from silq_operator.local import decisions
+
+        admission = decisions.review(Path(run), session, opinion, reviewer)
+    else:
+        from silq_operator.cli import cluster, cluster_decisions
+
+        admission = cluster.call(namespace, cluster_decisions.review, run, session, opinion, reviewer)
+    say([f"{session} is {admission.state}: {admission.reasons[0].message}"])

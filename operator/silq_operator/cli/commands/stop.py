@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.run_arguments import on_disk
 
 app = typer.Typer()
 
@@ -21,7 +22,7 @@ def stop(
     namespace: NamespaceOption = None,
 ) -> None:
     """End sessions, unadmitted, and launch no more."""
-    if namespace is None and ("/" in target or Path(target).is_dir()):
+    if on_disk(target, namespace):
         from silq_operator.local import commands
 
         raise typer.Exit(commands.stop(Path(target)))

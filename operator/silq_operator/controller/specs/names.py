@@ -17,6 +17,8 @@ ARM = f"{GROUP}/arm"
 ROLE = f"{GROUP}/role"
 EVIDENCE = f"{GROUP}/evidence"
 CREDENTIALS = f"{GROUP}/credentials"
+PLACEMENT = f"{GROUP}/placement"
+"""An annotation on an evidence claim: the node selector, tolerations and pull secrets of its pods."""
 
 PUBLIC_PORT = 8080
 PROTECTED_PORT = 8081

@@ -18,6 +18,7 @@ ENGINE_DIRECTORY = "/opt/silq/engine"
 """Where the `silq` image keeps Sil-Q, if it was built with it."""
 
 _EVIDENCE_USER = 10001
+_READER_SECONDS = 3600
 _GAME_HOST = "game"
 _ANY = "0.0.0.0"
 
@@ -186,14 +187,7 @@ class Pods:
                 "automountServiceAccountToken": False,
                 "enableServiceLinks": False,
                 "priorityClassName": self.settings.priority_class,
-                "securityContext": {
-                    "runAsNonRoot": True,
-                    "runAsUser": user,
-                    "runAsGroup": user,
-                    "fsGroup": user,
-                    "fsGroupChangePolicy": "OnRootMismatch",
-                    "seccompProfile": {"type": "RuntimeDefault"},
-                },
+                "securityContext": _run_as(user),
                 **spec,
             },
         }
@@ -204,6 +198,43 @@ class Pods:
 
     def _token(self, key: str) -> tuple[str, str]:
         return names.child_name(self.session, "tokens"), key
+
+
+def reader(claim: Json, images: Images) -> Json:
+    """The pod through which `silqctl evidence` reads a claim. The user makes it, so it is no session's."""
+    placement = json.loads(claim["metadata"].get("annotations", {}).get(names.PLACEMENT, "{}"))
+    container = {
+        "image": images.silq.reference,
+        "command": ["sleep", str(_READER_SECONDS)],
+        "resources": {"requests": {"cpu": "5m", "memory": "64Mi"}, "limits": {"memory": "64Mi"}},
+        "volumeMounts": [{"name": "evidence", "mountPath": "/evidence", "readOnly": True}],
+    }
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"generateName": "silq-reader-"},
+        "spec": {
+            **{key: placement.get(key) for key in ("nodeSelector", "tolerations", "imagePullSecrets")},
+            "automountServiceAccountToken": False,
+            "enableServiceLinks": False,
+            "restartPolicy": "Never",
+            "terminationGracePeriodSeconds": 0,
+            "securityContext": _run_as(_EVIDENCE_USER),
+            "containers": [_container("reader", container)],
+            "volumes": [_claim("evidence", claim["metadata"]["name"])],
+        },
+    }
+
+
+def _run_as(user: int) -> Json:
+    return {
+        "runAsNonRoot": True,
+        "runAsUser": user,
+        "runAsGroup": user,
+        "fsGroup": user,
+        "fsGroupChangePolicy": "OnRootMismatch",
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
 
 
 def _agent_user(session: Session) -> int:

@@ -1,5 +1,7 @@
 """A session's two claims."""
 
+import json
+
 from silq_operator.api.base import Json
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
@@ -15,7 +17,11 @@ def evidence_name(experiment: Experiment, session: Session) -> str:
 def evidence(experiment: Experiment, session: Session, settings: Settings) -> Json:
     """It has no owner: a paid run outlives the deletion of everything else."""
     labels = names.session_labels(session) | {names.EVIDENCE: session.metadata.uid}
-    metadata = {"name": evidence_name(experiment, session), "labels": labels}
+    metadata = {
+        "name": evidence_name(experiment, session),
+        "labels": labels,
+        "annotations": {names.PLACEMENT: json.dumps(settings.placement)},
+    }
     return _claim(metadata, settings.evidence_size, settings)
 
 

@@ -367,8 +367,7 @@ spec:
                       - arm
                       - maxWinRate
                       type: object
-                      description: Holds the arm in AwaitingGate behind another arm's result. A cluster cannot open
-                        a gate yet.
+                      description: Holds the arm in AwaitingGate behind another arm's result.
                   required:
                   - name
                   - model
@@ -429,6 +428,10 @@ spec:
                           minimum: 0
                           type: integer
                           description: The most memory that the agent used, for Resources.
+                        namespace:
+                          maxLength: 63
+                          type: string
+                          description: That of the Session, for Production on a cluster.
                         source:
                           description: Where the evidence is, for people.
                           maxLength: 300
@@ -471,12 +474,11 @@ spec:
                 required:
                 - planSha256
                 type: object
-                description: The record that lets Research launch. A cluster cannot verify it yet, and holds Research.
+                description: Written by `silqctl ready` and `silqctl gate`, and checked again before each launch.
               pauseAtUSD:
                 exclusiveMinimum: true
                 type: number
-                description: Launches nothing once all sessions have spent this. May be changed. Only local runs
-                  apply it yet.
+                description: Launches nothing once all sessions have spent this. May be changed.
                 minimum: 0
             required:
             - arms
@@ -866,8 +868,7 @@ spec:
                               - arm
                               - maxWinRate
                               type: object
-                              description: Holds the arm in AwaitingGate behind another arm's result. A cluster
-                                cannot open a gate yet.
+                              description: Holds the arm in AwaitingGate behind another arm's result.
                           required:
                           - name
                           - model
@@ -976,6 +977,57 @@ spec:
                 default: {}
                 description: The UID of each Session cleared to launch, by name. Saved before any pod is made.
                 type: object
+              holds:
+                default: []
+                description: What keeps an arm from launching even when there is room.
+                items:
+                  properties:
+                    arm:
+                      description: The arm that may not launch.
+                      maxLength: 20
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    reason:
+                      description: Why, as one word for programs.
+                      type: string
+                    message:
+                      description: Why, for people.
+                      type: string
+                    phase:
+                      description: The phase of its sessions that have not launched.
+                      enum:
+                      - Queued
+                      - AwaitingGate
+                      - Skipped
+                      - Starting
+                      - Running
+                      - Auditing
+                      - Completed
+                      - Failed
+                      type: string
+                  required:
+                  - arm
+                  - reason
+                  - message
+                  - phase
+                  type: object
+                type: array
+              replacements:
+                default: []
+                description: In the order in which they were granted. Only ever added to.
+                items:
+                  properties:
+                    name:
+                      description: The session that plays again, on the same terms and seeds.
+                      type: string
+                    replaces:
+                      description: The session that was voided.
+                      type: string
+                  required:
+                  - name
+                  - replaces
+                  type: object
+                type: array
               unacknowledged:
                 default: []
                 description: What someone must acknowledge before another session launches.
@@ -1001,7 +1053,7 @@ spec:
                 type: array
               sessions:
                 type: string
-                description: Sessions finished, out of all.
+                description: Sessions finished or skipped, out of all.
               admitted:
                 default: 0
                 description: Sessions admitted.

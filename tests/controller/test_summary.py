@@ -1,7 +1,7 @@
 from silq_operator.api.experiment import ExperimentStatus
 from silq_operator.controller import conditions
 from silq_operator.controller.summary import failures, statuses, summarise
-from tests.controller.examples import SPEC, session
+from tests.controller.examples import session
 
 
 def winner(state):
@@ -11,7 +11,7 @@ def winner(state):
 
 def summary(**sessions):
     launched = ExperimentStatus(launches=dict.fromkeys(sessions, "uid"))
-    status = summarise(SPEC, launched, statuses(sessions), held=None, now=0)
+    status = summarise(launched, statuses(sessions), held=None, now=0)
     return status.phase, status.sessions, status.wins, conditions.find(status.conditions, "Admitted").status
 
 
@@ -42,3 +42,13 @@ def test_a_voided_or_deleted_launch_needs_acknowledging_and_an_honest_result_doe
         "uid-a",
         "uid-b",
     ]
+
+
+def test_skipped_and_replaced_sessions_do_not_keep_an_experiment_from_its_end():
+    sessions = statuses({"a": winner("Unadmitted"), "a-r1": winner("Admitted"), "b": session()})
+    before = ExperimentStatus(
+        launches={"a": "1", "a-r1": "2"}, replacements=[{"name": "a-r1", "replaces": "a"}]
+    )
+    status = summarise(before, sessions, held=None, skipped={"b"}, now=0)
+    assert (status.phase, status.sessions, status.wins) == ("Completed", "3/3", 1)
+    assert conditions.find(status.conditions, "Admitted").status == "True"

@@ -2,21 +2,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from silq_operator.study.dispatch import dispatch, hold
-from tests.study.examples import A, B, assignments, spec
+from silq_operator.study.dispatch import dispatch
+from silq_operator.study.plan import freeze
+from silq_operator.study.recorded import results_of
+from silq_operator.study.standing import Standing
+from tests.study.examples import ENVIRONMENT, A, B, assignments, spec
+
+
+def hold(spec, arm):
+    return Standing(freeze(spec, ENVIRONMENT), ENVIRONMENT, results_of(assignments(spec), {})).hold(spec, arm)
 
 
 def launched_first(spec):
-    return [each.name for each in dispatch(spec, assignments(spec), (), ())]
+    return [each.name for each in dispatch(spec, assignments(spec), (), (), hold)]
 
 
 @pytest.mark.parametrize(
     ("fields", "reason"),
     [
         ({"mode": "Research"}, "ReadinessMissing"),
-        ({"mode": "Research", "readiness": {"planSha256": "0" * 64}}, "ReadinessUnverified"),
+        ({"mode": "Research", "readiness": {"planSha256": "0" * 64}}, "NotReady"),
         ({"limits": {"costUSD": 50}, "arms": [A | {"model": "openai/gpt-5"}]}, "PricesMissing"),
-        ({"pauseAtUSD": 50}, "SpendNotMetered"),
         ({"suspend": True}, "Suspended"),
     ],
 )
@@ -39,7 +45,8 @@ def test_every_session_launches_once_and_in_order_however_parallelism_changes(da
     while len(finished) < len(made):
         parallelism = data.draw(st.integers(1, 4))
         before = len(launched) - len(finished)
-        launched += [each.name for each in dispatch(spec(parallelism=parallelism), made, launched, finished)]
+        due = dispatch(spec(parallelism=parallelism), made, launched, finished, lambda *_: None)
+        launched += [each.name for each in due]
         assert len(launched) - len(finished) <= max(parallelism, before)
         finished.add(data.draw(st.sampled_from([name for name in launched if name not in finished])))
     assert launched == [each.name for each in made]

@@ -18,6 +18,7 @@ from silq_operator.api.base import (
 )
 from silq_operator.api.generation import Generation
 from silq_operator.api.readiness import Readiness
+from silq_operator.api.session import SessionPhase
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -61,7 +62,7 @@ class Arm(Model):
     pricing: Pricing | None = None
     """The model's prices. Research and cost limits need them, but for the baselines."""
     after: Gate | None = None
-    """Holds the arm in AwaitingGate behind another arm's result. A cluster cannot open a gate yet."""
+    """Holds the arm in AwaitingGate behind another arm's result."""
 
 
 class Design(Model):
@@ -123,9 +124,9 @@ class ExperimentSpec(Design):
     suspend: bool = False
     """Launches no further session; running ones go on. May be changed."""
     readiness: Readiness | None = None
-    """The record that lets Research launch. A cluster cannot verify it yet, and holds Research."""
+    """Written by `silqctl ready` and `silqctl gate`, and checked again before each launch."""
     pause_at_usd: float | None = Field(default=None, gt=0, alias="pauseAtUSD")
-    """Launches nothing once all sessions have spent this. May be changed. Only local runs apply it yet."""
+    """Launches nothing once all sessions have spent this. May be changed."""
 
 
 class Image(Model):
@@ -173,6 +174,24 @@ class Notice(Model):
     """What happened, for people."""
 
 
+class ArmHold(Model):
+    arm: ArmName
+    """The arm that may not launch."""
+    reason: str
+    """Why, as one word for programs."""
+    message: str
+    """Why, for people."""
+    phase: SessionPhase
+    """The phase of its sessions that have not launched."""
+
+
+class Replacement(Model):
+    name: str
+    """The session that plays again, on the same terms and seeds."""
+    replaces: str
+    """The session that was voided."""
+
+
 class ExperimentStatus(Model):
     phase: Literal["Pending", "Held", "Running", "Completed"] = "Pending"
     """Pending until planned; Held while nothing runs and nothing may launch."""
@@ -188,10 +207,14 @@ class ExperimentStatus(Model):
     """A commitment to each bundle's secret, which reveals no seed."""
     launches: dict[str, str] = Field(default={})
     """The UID of each Session cleared to launch, by name. Saved before any pod is made."""
+    holds: list[ArmHold] = Field(default=[])
+    """What keeps an arm from launching even when there is room."""
+    replacements: list[Replacement] = Field(default=[])
+    """In the order in which they were granted. Only ever added to."""
     unacknowledged: list[Notice] = Field(default=[])
     """What someone must acknowledge before another session launches."""
     sessions: str | None = None
-    """Sessions finished, out of all."""
+    """Sessions finished or skipped, out of all."""
     admitted: int = 0
     """Sessions admitted."""
     wins: int = 0

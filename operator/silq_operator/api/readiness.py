@@ -21,6 +21,8 @@ class Proof(Model):
     """The hash of the session's evidence, or the head of the journal."""
     peak_memory_bytes: int | None = Field(default=None, ge=0)
     """The most memory that the agent used, for Resources."""
+    namespace: str | None = Field(default=None, max_length=63)
+    """That of the Session, for Production on a cluster."""
     source: str = Field(max_length=300)
     """Where the evidence is, for people."""
 

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from silq_game.score import Ending
 from silq_operator.api.agent_pod import AgentOutage, Usage
-from silq_operator.api.base import STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
+from silq_operator.api.base import REPLACE, STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
 from silq_operator.api.generation import Generation
 from silq_operator.api.review import SessionReview
 from silq_operator.api.spend import Spend
@@ -172,3 +172,7 @@ class Session(Resource):
     @property
     def stop_requested(self) -> bool:
         return self.metadata.annotations.get(STOP) == "true"
+
+    @property
+    def replacement_requested(self) -> bool:
+        return self.metadata.annotations.get(REPLACE) == "true"

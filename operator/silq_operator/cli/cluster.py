@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeVar
@@ -14,13 +15,14 @@ from kubernetes.aio.config.config_exception import ConfigException
 from kubernetes.aio.config.kube_config import load_kube_config
 
 from silq_game.errors import SilqError
-from silq_operator.api.base import ACKNOWLEDGED, STOP, Json
+from silq_operator.api.base import ACKNOWLEDGED, STOP, Json, Resource
 from silq_operator.api.experiment import Experiment, Notice
 from silq_operator.api.session import Session
 from silq_operator.api.trial import Trial
-from silq_operator.controller.kube import Namespace
+from silq_operator.controller.kube import KubeError, Namespace
 from silq_operator.controller.specs import names
 
+_PLANNING_SECONDS = 60
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -29,8 +31,11 @@ T = TypeVar("T")
 class Cluster:
     kube: Namespace
 
-    async def experiments(self) -> list[Experiment]:
-        return [Experiment.model_validate(each) for each in await self.kube.select("Experiment", {})]
+    def elsewhere(self, namespace: str) -> "Cluster":
+        return Cluster(Namespace(self.kube.client, _checked(namespace)))
+
+    async def experiments(self, labels: Mapping[str, str] = {}) -> list[Experiment]:
+        return [Experiment.model_validate(each) for each in await self.kube.select("Experiment", labels)]
 
     async def experiment(self, name: str) -> Experiment:
         if found := await self.kube.get("Experiment", _checked(name)):
@@ -49,6 +54,24 @@ class Cluster:
         raise SilqError(
             f"the Experiment {experiment} has no Session {name} in the namespace {self.kube.name}"
         )
+
+    async def planned(self, name: str) -> Experiment:
+        """Gives the operator a moment to freeze the plan of an Experiment that has just been applied."""
+        deadline = time.monotonic() + _PLANNING_SECONDS
+        while not (found := await self.experiment(name)).status.conditions and time.monotonic() < deadline:
+            await asyncio.sleep(0.2)
+        return found
+
+    async def amend(self, resource: Resource, change: Json) -> bool:
+        """False, with nothing changed, if the resource is no longer as it was read."""
+        version = {"metadata": {"resourceVersion": resource.metadata.resource_version}}
+        try:
+            await self.kube.patch(resource.kind, resource.metadata.name, version | change)
+        except KubeError as error:
+            if error.status != 409:
+                raise
+            return False
+        return True
 
     async def username(self) -> str:
         question = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}

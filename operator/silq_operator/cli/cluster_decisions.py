@@ -1,12 +1,13 @@
-"""What `silqctl review` does on a cluster. The operator checks it again."""
+"""What `silqctl review`, `gate` and `replace` do on a cluster. The operator checks each again."""
 
 import time
 
 from silq_game.errors import SilqError
-from silq_operator.api.session import Admission, Session
+from silq_operator.api.base import REPLACE
+from silq_operator.api.experiment import Replacement
+from silq_operator.api.session import Admission
 from silq_operator.cli.cluster import Cluster
-from silq_operator.controller.kube import KubeError
-from silq_operator.study import recorded
+from silq_operator.study import gate, readiness, recorded
 from silq_operator.study.reviewing import Opinion
 
 
@@ -19,14 +20,24 @@ async def review(
         if (audited := recorded.verdict_of(session)) is None:
             raise SilqError(f"{name} has not been audited")
         reviews = [*session.reviews, opinion.review(audited, reviewer, time.time())]
-        change = {
-            "metadata": {"resourceVersion": session.metadata.resource_version},
-            "reviews": [each.wire() for each in reviews],
-        }
-        try:
-            patched = await cluster.kube.patch("Session", name, change)
-        except KubeError as error:
-            if error.status != 409:
-                raise
-        else:
-            return recorded.admission_of(Session.model_validate(patched))
+        if await cluster.amend(session, {"reviews": [each.wire() for each in reviews]}):
+            return recorded.admission_of(session.model_copy(update={"reviews": reviews}))
+
+
+async def decide_gates(cluster: Cluster, name: str) -> gate.Decision:
+    while True:
+        experiment = await cluster.planned(name)
+        plan, plan_sha256 = recorded.plan_of(experiment)
+        sessions = recorded.owned(experiment, await cluster.sessions(name))
+        results = recorded.results_of(recorded.assignments_of(experiment), sessions)
+        decision = gate.decide(plan, results, readiness.of_plan(experiment.spec.readiness, plan_sha256))
+        change = {"spec": {"readiness": decision.readiness.wire()}}
+        if not decision.gates or await cluster.amend(experiment, change):
+            return decision
+
+
+async def replace(cluster: Cluster, experiment: str, name: str) -> Replacement:
+    registered = recorded.assignments_of(await cluster.experiment(experiment))
+    granted = recorded.replacement_of(await cluster.session(experiment, name), registered)
+    await cluster.kube.patch("Session", name, {"metadata": {"annotations": {REPLACE: "true"}}})
+    return granted

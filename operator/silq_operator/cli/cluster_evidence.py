@@ -68,6 +68,11 @@ def _mirror(experiment: Experiment, report: Report) -> RunDirectory:
             seed_commitments=experiment.status.seed_commitments,
         )
     )
+    directory.save_replacements(experiment.status.replacements)
+    if experiment.spec.readiness:
+        directory.save_readiness(experiment.spec.readiness)
+    for gate in report.gates:
+        directory.save_gate(gate)
     return directory
 
 
@@ -120,7 +125,7 @@ def _copy(namespace: str, pod: str, target: SessionDirectory) -> None:
 
 
 def _compare(run: Survey, session: Session) -> None:
-    """The audit's files lie beside the evidence; its verdict in status is out of reach of whoever has both."""
+    """Whoever can alter the evidence can alter the audit beside it, but not the verdict in status."""
     name, saved = session.metadata.name, recorded.verdict_of(session)
     found = run.audit(name).verdict
     assert saved

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The --output of `silqctl run`.")]
 StudyArgument = Annotated[
     str, typer.Argument(metavar="DIR|EXPERIMENT", help="A run's directory, or an Experiment on the cluster.")
 ]

@@ -4,8 +4,12 @@ This makes no pod. A Session starts only once it finds itself in the saved `stat
 """
 
 import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 
-from silq_operator.api.experiment import Experiment, ExperimentStatus, Notice
+from silq_game.errors import SilqError
+from silq_operator.api.experiment import ArmHold, Experiment, ExperimentStatus, Notice, Replacement
 from silq_operator.api.session import Session
 from silq_operator.api.terms import AgentBudget
 from silq_operator.controller import conditions, events, summary
@@ -13,9 +17,12 @@ from silq_operator.controller.context import Context
 from silq_operator.controller.kube import KubeError
 from silq_operator.controller.provision import Obstacle
 from silq_operator.controller.specs import names, quota, secrets
-from silq_operator.study.assignment import Assignment, assign
-from silq_operator.study.dispatch import dispatch
+from silq_operator.study import recorded
+from silq_operator.study.assignment import Assignment
+from silq_operator.study.dispatch import Hold, dispatch
+from silq_operator.study.gate import Result
 from silq_operator.study.plan import freeze, plan_sha256
+from silq_operator.study.standing import Standing
 
 _OBSTACLE_SECONDS = 5.0
 _QUOTA_SECONDS = 0.2
@@ -60,21 +67,30 @@ async def _plan(context: Context, experiment: Experiment) -> tuple[ExperimentSta
 
 async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStatus, float | None]:
     status = experiment.status
-    assert status.plan
-    assert status.plan_sha256
-    assignments = assign(experiment.metadata.name, status.plan, status.plan_sha256, status.seed_commitments)
+    assignments = recorded.assignments_of(experiment)
     sessions = {each.name: await _session(context, experiment, each) for each in assignments}
+    if granted := _replacement(sessions.values(), assignments):
+        # Saved before its Session is made; the write brings the next pass.
+        return status.model_copy(update={"replacements": [*status.replacements, granted]}), None
+    holds = _holds(context, experiment, recorded.results_of(assignments, sessions))
+    status = status.model_copy(
+        update={"holds": [ArmHold(arm=arm, **asdict(each)) for arm, each in holds.items()]}
+    )
+    skipped = {each.name for each in assignments if each.arm in holds and holds[each.arm].phase == "Skipped"}
     statuses = summary.statuses(sessions)
     finished = {name for name, each in statuses.items() if each.finished}
 
     notices: list[Notice] = []
-    if statuses.keys() - finished - status.launches.keys():
-        notices = await _earlier_evidence(context, experiment) + summary.failures(status.launches, statuses)
+    if statuses.keys() - finished - skipped - status.launches.keys():
+        replaced = {each.replaces for each in status.replacements}
+        standing = {name: uid for name, uid in status.launches.items() if name not in replaced}
+        notices = await _earlier_evidence(context, experiment) + summary.failures(standing, statuses)
         notices = [each for each in notices if each.id not in experiment.acknowledged]
     held = summary.unacknowledged(experiment.metadata.name, notices[0]) if notices else None
 
     launches = dict(status.launches)
-    if not held and (due := dispatch(experiment.spec, assignments, launches, finished)):
+    due = dispatch(experiment.spec, assignments, launches, finished, lambda _, arm: holds.get(arm))
+    if due and not held:
         if not await _quota_in_force(context, experiment):
             return status, _QUOTA_SECONDS
         running = await _running_agents(context, experiment.metadata.namespace)
@@ -86,8 +102,34 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
             if session := sessions[assignment.name]:
                 launches[assignment.name] = session.metadata.uid
     status = status.model_copy(update={"launches": launches, "unacknowledged": notices})
-    status = summary.summarise(experiment.spec, status, statuses, held=held, now=time.time())
-    return status, _OBSTACLE_SECONDS if held else None
+    status = summary.summarise(status, statuses, held=held, skipped=skipped, now=time.time())
+    # A proof rests on another experiment's Session, whose changes bring no pass of this one.
+    unready = any(each.reason == "NotReady" for each in holds.values())
+    return status, _OBSTACLE_SECONDS if held or unready else None
+
+
+def _holds(context: Context, experiment: Experiment, results: Sequence[Result]) -> dict[str, Hold]:
+    spec, (plan, _) = experiment.spec, recorded.plan_of(experiment)
+    if record := spec.readiness:
+        cited = {proof.evidence_sha256 for proof in record.proofs}
+        sources = [
+            each
+            for each in context.sessions.everything()
+            if each.status.audit and each.status.audit.evidence_sha256 in cited
+        ]
+        shown = recorded.shown_by(context.experiments.everything(), sources, plan.environment)
+        spec = spec.model_copy(update={"readiness": recorded.borne_out(record, shown)})
+    standing = Standing(plan, plan.environment, results)  # pods get the plan's images, or fail
+    return {arm.name: held for arm in plan.design.arms if (held := standing.hold(spec, arm.name))}
+
+
+def _replacement(sessions: Iterable[Session | None], registered: Sequence[Assignment]) -> Replacement | None:
+    """The first request that the rules grant. `silqctl replace` says why they refuse one."""
+    for session in sessions:
+        if session and session.replacement_requested:
+            with suppress(SilqError):
+                return recorded.replacement_of(session, registered)
+    return None
 
 
 async def _earlier_evidence(context: Context, experiment: Experiment) -> list[Notice]:

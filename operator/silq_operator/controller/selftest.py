@@ -7,12 +7,11 @@ import sys
 from kubernetes.aio.client.api_client import ApiClient
 from kubernetes.aio.config.incluster_config import load_incluster_config
 
-from silq_operator.api.base import API_VERSION, GROUP
+from silq_operator.api.base import API_VERSION, SELF_TEST
 from silq_operator.api.experiment import Experiment
 from silq_operator.controller import conditions
 from silq_operator.controller.kube import Namespace
 
-LABEL = f"{GROUP}/self-test"
 _SPEC = {
     "engine": "drill",
     "review": "Waived",
@@ -26,7 +25,7 @@ async def main(namespace: str) -> int:
     """The Experiment stays, as the record of the test."""
     load_incluster_config()  # type: ignore[no-untyped-call]
     name, said = f"self-test-{secrets.token_hex(4)}", ""
-    metadata = {"name": name, "labels": {LABEL: "true"}}
+    metadata = {"name": name, "labels": {SELF_TEST: "true"}}
     async with ApiClient() as client:
         kube = Namespace(client, namespace)
         await kube.create(

@@ -22,7 +22,7 @@ from silq_operator.controller.specs.names import Role
 from silq_operator.controller.trials import Games
 from silq_operator.study import projection
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.dispatch import AWAITING_SLOT, Hold, hold
+from silq_operator.study.dispatch import AWAITING_SLOT, Hold
 
 _POLL_SECONDS = 2.0
 """The game service sends no events, so a session in play is looked at this often."""
@@ -64,7 +64,7 @@ def _held(experiment: Experiment, session: Session) -> SessionStatus:
         return lifecycle.stopped_in_queue(session.status, time.time())
     queue = conditions.find(experiment.status.conditions, "Dispatching")
     general = Hold(queue.reason, queue.message) if queue and queue.status == "False" else AWAITING_SLOT
-    cause = hold(experiment.spec, session.spec.arm) or general
+    cause = next((each for each in experiment.status.holds if each.arm == session.spec.arm), general)
     return lifecycle.waiting(session.status, time.time(), cause.phase, cause.reason, cause.message)
 
 

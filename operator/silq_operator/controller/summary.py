@@ -1,12 +1,12 @@
 """An Experiment's status, derived from its Sessions. No I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
-from silq_operator.api.experiment import ExperimentSpec, ExperimentStatus, Notice
+from silq_operator.api.experiment import ExperimentStatus, Notice
 from silq_operator.api.session import Admission, Reason, Session, SessionStatus
 from silq_operator.controller import conditions
 from silq_operator.controller.conditions import Fact
-from silq_operator.study.dispatch import Hold, hold
+from silq_operator.study.dispatch import Hold
 
 QUOTA_FULL = Hold("QuotaFull", "the namespace's quota for sessions has no room for another whole session")
 
@@ -37,14 +37,17 @@ def unacknowledged(experiment: str, notice: Notice) -> Hold:
 
 
 def summarise(
-    spec: ExperimentSpec,
     status: ExperimentStatus,
     sessions: Mapping[str, SessionStatus],
     *,
     held: Hold | None,
+    skipped: Set[str] = frozenset(),
     now: float,
 ) -> ExperimentStatus:
-    finished = sum(each.finished for each in sessions.values())
+    """`skipped` names the sessions of arms behind a closed gate."""
+    unplayed = skipped - status.launches.keys()
+    uncounted = unplayed | {each.replaces for each in status.replacements}
+    finished = sum(each.finished or name in unplayed for name, each in sessions.items())
     admitted = [each for each in sessions.values() if each.admission.state == "Admitted"]
     tally = f"{finished} of {len(sessions)} sessions have finished"
     complete: Fact
@@ -52,8 +55,8 @@ def summarise(
         phase, complete = "Completed", (True, "Completed", tally)
     else:
         phase = "Running" if any(not sessions[name].finished for name in status.launches) else "Held"
-        holds = (hold(spec, arm.name) for arm in spec.arms if phase == "Held")
-        cause = held or next(filter(None, holds), Hold("Running", tally))
+        holds = (Hold(each.reason, each.message) for each in status.holds if each.phase != "Skipped")
+        cause = held or (next(holds, None) if phase == "Held" else None) or Hold("Running", tally)
         complete = (False, cause.reason, cause.message)
     return status.model_copy(
         update={
@@ -63,7 +66,7 @@ def summarise(
                 now,
                 Dispatching=(False, held.reason, held.message) if held else (True, "Dispatching", ""),
                 Complete=complete,
-                Admitted=_all_admitted(sessions),
+                Admitted=_all_admitted({name: sessions[name] for name in sessions if name not in uncounted}),
             ),
             "sessions": f"{finished}/{len(sessions)}",
             "admitted": len(admitted),

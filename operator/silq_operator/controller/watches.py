@@ -18,6 +18,7 @@ from silq_operator.controller.specs import names
 from silq_operator.controller.store import Store
 
 R = TypeVar("R", bound=Resource)
+_UNLAUNCHED = ("Queued", "AwaitingGate", "Skipped")
 
 
 def kopf_settings() -> kopf.OperatorSettings:
@@ -43,7 +44,7 @@ class Changes:
         namespace, name = experiment.metadata.namespace, experiment.metadata.name
         self.experiments.add((namespace, name))
         for session in self.context.sessions.known(namespace):
-            if session.spec.experiment == name and session.status.phase in ("Queued", "AwaitingGate"):
+            if session.spec.experiment == name and session.status.phase in _UNLAUNCHED:
                 self.sessions.add((namespace, session.metadata.name))
 
     def session(self, session: Session, *, maybe_gone: bool) -> None:

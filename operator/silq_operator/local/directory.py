@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError
 from silq_game import seeds
 from silq_game.errors import SilqError
 from silq_operator.api.base import Json, Model
-from silq_operator.api.experiment import Plan
+from silq_operator.api.experiment import Plan, Replacement
 from silq_operator.api.readiness import Readiness
 from silq_operator.api.review import SessionReview
 from silq_operator.evidence.files import Evidence, sync_directory, write_atomically
@@ -21,6 +21,7 @@ from silq_operator.evidence.record import Audit
 from silq_operator.study.assignment import Assignment, assign
 from silq_operator.study.gate import GateRecord
 from silq_operator.study.plan import plan_sha256
+from silq_operator.study.replacement import with_replacements
 
 M = TypeVar("M", bound=Model)
 
@@ -42,11 +43,6 @@ class Registration(Model):
 class Seeds(Model):
     version: Literal[1] = 1
     bundles: list[str]
-
-
-class Replacement(Model):
-    name: str
-    replaces: str
 
 
 class Replacements(Model):
@@ -166,19 +162,13 @@ class RunDirectory:
         _save(self._plan, registration)
 
     def assignments(self) -> list[Assignment]:
-        """Those of the plan, then the replacements."""
-        known = {each.name: each for each in self.registration().assignments}
-        for each in self.replacements():
-            if each.replaces not in known:
-                raise SilqError(f"{self._replacements} is damaged: there is no session {each.replaces}")
-            known[each.name] = known[each.replaces].model_copy(update={"name": each.name})
-        return list(known.values())
+        return with_replacements(self.registration().assignments, self.replacements())
 
     def replacements(self) -> list[Replacement]:
         return _load(Replacements, self._replacements).sessions if self._replacements.exists() else []
 
-    def add_replacement(self, replacement: Replacement) -> None:
-        _save(self._replacements, Replacements(sessions=[*self.replacements(), replacement]))
+    def save_replacements(self, replacements: list[Replacement]) -> None:
+        _save(self._replacements, Replacements(sessions=replacements))
 
     def readiness(self) -> Readiness | None:
         return _load(Readiness, self._readiness) if self._readiness.exists() else None

@@ -9,13 +9,13 @@ from silq_game.errors import SilqError
 from silq_operator.api.experiment import Environment
 from silq_operator.api.readiness import Proof
 from silq_operator.local.confinement import can_confine
-from silq_operator.local.decisions import deciding, open_run, readiness_of
+from silq_operator.local.decisions import deciding, open_run
 from silq_operator.local.survey import Survey
+from silq_operator.study import readiness
 from silq_operator.study.digest import sha256
-from silq_operator.study.readiness import gaps
 
 _DEVELOP = "run that model in Development mode, get the session admitted, and pass --development DIR"
-_REMEDIES = {
+REMEDIES = {
     "Development": _DEVELOP,
     "Resources": "pass such a run as --development DIR, or raise agent.memory in a new plan",
     "DirectPlay": "play into the dungeon with `silqctl play --state DIR`, and pass --play DIR",
@@ -36,34 +36,21 @@ def ready(
     environment = open_run(path).registration().plan.environment
     proofs = [proof for each in development for proof in _of_development(each, environment)]
     if play:
-        proofs.append(_of_play(play, environment, engine))
+        proofs.append(of_play(play, environment, engine))
     if can_confine([]):
         source = "bubblewrap confines a shell on this machine"
         proofs.append(Proof(kind="Production", environment_sha256=sha256(environment), source=source))
     with deciding(path) as run:
-        record = readiness_of(run)
+        record = readiness.of_plan(run.spec.readiness, run.registration.plan_sha256)
         kept = [proof for proof in record.proofs if proof.kind != "Production"]
-        # Of a model's sessions, the one that used the most memory stands.
-        ranked = sorted([*kept, *proofs], key=lambda proof: proof.peak_memory_bytes or 0)
-        record = record.model_copy(
-            update={
-                "proofs": list({(proof.kind, proof.model): proof for proof in ranked}.values()),
-                "accept_no_scored_time": accept_no_scored_time or record.accept_no_scored_time,
-            }
-        )
+        record = readiness.extended(record.model_copy(update={"proofs": kept}), proofs, accept_no_scored_time)
         run.directory.save_readiness(record)
-    missing = list(gaps(run.registration.plan, record))
-    lines = [f"have     {proof.kind}: {proof.source}" for proof in record.proofs]
-    lines += [f"missing  {gap.kind}: {gap.message}; {_REMEDIES[gap.kind]}" for gap in missing]
-    return [*lines, f"Plan {record.plan_sha256} is {'not ready' if missing else 'ready'}."], not missing
+    return readiness.account(run.registration.plan, record, REMEDIES)
 
 
 def _of_development(path: Path, environment: Environment) -> Iterator[Proof]:
     run = Survey(open_run(path))
-    if changed := [
-        name for name, value in run.registration.plan.environment if value != getattr(environment, name)
-    ]:
-        raise SilqError(f"{path} was run with another {' and '.join(changed)} than this plan")
+    readiness.check_environment(str(path), run.registration.plan.environment, environment)
     played = [
         each
         for each in run.report().sessions
@@ -72,21 +59,12 @@ def _of_development(path: Path, environment: Environment) -> Iterator[Proof]:
     if not played:
         raise SilqError(f"{path} has no admitted session that reached the dungeon")
     for each in played:
-        proof = Proof(
-            kind="Development",
-            model=each.model,
-            environment_sha256=sha256(environment),
-            evidence_sha256=each.evidence_sha256,
-            source=f"session {each.name}",
-        )
-        yield proof
-        if (gauge := run.directory.session(each.name).peak_memory).exists():
-            peak = int(gauge.read_text())
-            source = f"session {each.name} used {peak / 2**20:.0f}Mi"
-            yield proof.model_copy(update={"kind": "Resources", "peak_memory_bytes": peak, "source": source})
+        gauge = run.directory.session(each.name).peak_memory
+        peak = int(gauge.read_text()) if gauge.exists() else None
+        yield from readiness.development(each.name, each.model, each.evidence_sha256, peak, environment)
 
 
-def _of_play(state: Path, environment: Environment, engine: str | None) -> Proof:
+def of_play(state: Path, environment: Environment, engine: str | None) -> Proof:
     header, planned = replay.read_header(state), environment.engine
     if header is None or header.config.plan_sha256:
         raise SilqError(f"{state} is not the --state of `silqctl play`")

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Environment, ExperimentSpec
@@ -71,17 +70,12 @@ class Survey:
             held = holds[each.arm] or halt or UNLAUNCHED
             session = self._launched.get(each.name) or pending(each, held.phase, held.reason, held.message)
             sessions.append(session.model_copy(update={"replaces": replaces.get(each.name)}))
-        decided = {each.sha256 for each in self.spec.readiness.gates} if self.spec.readiness else set()
-        gates = []
-        for arm in filter(lambda arm: arm.after, frozen.plan.design.arms):
-            with suppress(gate.UndecidedError):
-                gates.append(gate.derive(arm, self.results))
         return Report(
             experiment=frozen.experiment,
             plan_sha256=frozen.plan_sha256,
             plan=frozen.plan,
             sessions=sessions,
-            gates=[each for each in gates if each.sha256 in decided],
+            gates=gate.in_force(frozen.plan, self.results, self.spec.readiness),
         )
 
     def write_report(self, halt: Hold | None = None) -> Report:

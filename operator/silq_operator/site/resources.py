@@ -3,33 +3,34 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Admission, Reason, Session
 from silq_operator.api.trial import Trial
 from silq_operator.site.report import Report, SessionReport, TrialReport
-from silq_operator.study.assignment import Assignment, assign
-from silq_operator.study.recorded import admission_of, verdict_of
+from silq_operator.study import gate, recorded
+from silq_operator.study.assignment import Assignment
 
 _OUT_OF_DATE = Reason(code="TrialsOutOfDate", message="the session's Trials do not yet match its status")
 
 
 def report_of(experiment: Experiment, sessions: Sequence[Session], trials: Sequence[Trial]) -> Report:
-    name, status = experiment.metadata.name, experiment.status
-    if not (status.plan and status.plan_sha256):
-        raise SilqError(f"the Experiment {name} has no plan yet; `silqctl status {name}` says why")
-    owned = {each.metadata.name: each for each in sessions if experiment.owns(each)}
+    (plan, plan_sha256), assignments = recorded.plan_of(experiment), recorded.assignments_of(experiment)
+    owned = recorded.owned(experiment, sessions)
+    replaces = {each.name: each.replaces for each in experiment.status.replacements}
     games = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: trial.spec.number):
         games[trial.spec.session].append(trial)
     return Report(
-        experiment=name,
-        plan_sha256=status.plan_sha256,
-        plan=status.plan,
+        experiment=experiment.metadata.name,
+        plan_sha256=plan_sha256,
+        plan=plan,
         sessions=[
-            _session(each, owned.get(each.name), games[each.name])
-            for each in assign(name, status.plan, status.plan_sha256, status.seed_commitments)
+            _session(each, owned.get(each.name), games[each.name]).model_copy(
+                update={"replaces": replaces.get(each.name)}
+            )
+            for each in assignments
         ],
+        gates=gate.in_force(plan, recorded.results_of(assignments, owned), experiment.spec.readiness),
     )
 
 
@@ -37,14 +38,14 @@ def _session(assignment: Assignment, session: Session | None, trials: list[Trial
     if session is None:
         return SessionReport.of(assignment, "Queued", Admission())
     status = session.status
-    report = SessionReport.of(assignment, status.phase, admission_of(session))
+    report = SessionReport.of(assignment, status.phase, recorded.admission_of(session))
     games = [
         TrialReport(number=trial.spec.number, phase=trial.spec.phase, **trial.status.wire())
         for trial in trials
         if session.owns(trial)
     ]
     report = report.model_copy(update={"trials": games, "progress": status.progress or report.progress})
-    if verdict := verdict_of(session):
+    if verdict := recorded.verdict_of(session):
         report = report.judged(verdict, session.reviews)
     if report.admission.state == "Admitted" and not _agrees(report, assignment.config.games):
         return report.model_copy(update={"admission": Admission(reasons=[_OUT_OF_DATE])})

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from silq_operator.api.experiment import ExperimentSpec
 from silq_operator.api.session import SessionPhase
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.pricing import lacks_prices
 
 
 @dataclass(frozen=True)
@@ -23,34 +22,12 @@ PRICES_MISSING = Hold("PricesMissing", "Research and cost limits need `pricing` 
 SUSPENDED = Hold("Suspended", "spec.suspend is true")
 
 
-def hold(spec: ExperimentSpec, arm_name: str) -> Hold | None:
-    """What keeps an arm's sessions from launching even when there is room."""
-    arm = next(arm for arm in spec.arms if arm.name == arm_name)
-    if arm.after:
-        return Hold(
-            "AwaitingGate",
-            f"gated on arm {arm.after.arm}, and only a local run can open a gate",
-            "AwaitingGate",
-        )
-    if spec.mode == "Research":
-        return Hold(
-            "ReadinessUnverified" if spec.readiness else "ReadinessMissing",
-            "Research needs a verified readiness record, and only a local run can verify one;"
-            " use mode Development",
-        )
-    if spec.pause_at_usd is not None:
-        return Hold("SpendNotMetered", "only a local run can apply pauseAtUSD; remove it")
-    if lacks_prices(spec, arm):
-        return PRICES_MISSING
-    return SUSPENDED if spec.suspend else None
-
-
 def dispatch(
     spec: ExperimentSpec,
     assignments: Sequence[Assignment],
     launched: Collection[str],
     finished: Collection[str],
-    hold: Callable[[ExperimentSpec, str], Hold | None] = hold,
+    hold: Callable[[ExperimentSpec, str], Hold | None],
 ) -> list[Assignment]:
     """The sessions to launch now. Save their names in `launched` before starting any of them."""
     running = sum(name not in finished for name in launched)

@@ -1,13 +1,15 @@
 """A gate: whether an arm plays, decided by every session of an earlier arm."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
 from silq_game.errors import SilqError
 from silq_operator.api.base import Model, Sha256
-from silq_operator.api.experiment import Arm
+from silq_operator.api.experiment import Arm, Plan
+from silq_operator.api.readiness import DecidedGate, Readiness
 from silq_operator.api.session import Admission
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.digest import sha256
@@ -87,3 +89,41 @@ def derive(arm: Arm, results: Sequence[Result]) -> GateRecord:
         games=games,
         open=wins <= Decimal(str(arm.after.max_win_rate)) * games,
     )
+
+
+@dataclass(frozen=True)
+class Decision:
+    readiness: Readiness
+    """With the hash of each gate that could be decided."""
+    gates: list[GateRecord]
+    lines: list[str]
+    """What came of each gate."""
+
+    @property
+    def complete(self) -> bool:
+        return len(self.gates) == len(self.lines)
+
+
+def decide(plan: Plan, results: Sequence[Result], record: Readiness) -> Decision:
+    if not (arms := [arm for arm in plan.design.arms if arm.after]):
+        raise SilqError("no arm of this plan has `after`")
+    gates, lines, hashes = [], [], {each.arm: each for each in record.gates}
+    for arm in arms:
+        try:
+            gates.append(derived := derive(arm, results))
+        except UndecidedError as error:
+            lines.append(f"Undecided: {error}")
+            continue
+        hashes[arm.name] = DecidedGate(arm=arm.name, sha256=derived.sha256)
+        outcome = "is open, and the arm may launch" if derived.open else "is closed, and the arm skipped"
+        lines.append(f"The gate of arm {arm.name} {outcome}: {derived}. Its hash is {derived.sha256}")
+    return Decision(record.model_copy(update={"gates": list(hashes.values())}), gates, lines)
+
+
+def in_force(plan: Plan, results: Sequence[Result], record: Readiness | None) -> list[GateRecord]:
+    """The gates that have been decided, and still hold."""
+    decided, gates = {each.sha256 for each in record.gates} if record else set(), []
+    for arm in filter(lambda arm: arm.after, plan.design.arms):
+        with suppress(UndecidedError):
+            gates.append(derive(arm, results))
+    return [each for each in gates if each.sha256 in decided]

@@ -1,12 +1,13 @@
 """What a Research plan needs before it launches, and what a readiness record lacks of that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from silq_game.durations import format_duration
-from silq_operator.api.experiment import Arm, Design, Plan
-from silq_operator.api.readiness import ProofKind, Readiness
+from silq_game.errors import SilqError
+from silq_operator.api.experiment import Arm, Design, Environment, Plan
+from silq_operator.api.readiness import Proof, ProofKind, Readiness
 from silq_operator.api.units import mebibytes
 from silq_operator.study.digest import sha256
 from silq_operator.study.pricing import lacks_prices
@@ -54,3 +55,49 @@ def gaps(plan: Plan, record: Readiness) -> Iterator[Gap]:
         if not scored_seconds(design, arm) and not record.accept_no_scored_time:
             session = format_duration(design.limits.session_seconds)
             yield Gap("ScoredTime", f"arm {arm.name}'s practice may take all of its {session}")
+
+
+def of_plan(record: Readiness | None, plan_sha256: str) -> Readiness:
+    """The record to add to: one of another plan counts for nothing."""
+    return record if record and record.plan_sha256 == plan_sha256 else Readiness(plan_sha256=plan_sha256)
+
+
+def check_environment(source: str, theirs: Environment, ours: Environment) -> None:
+    if changed := [name for name, value in theirs if value != getattr(ours, name)]:
+        raise SilqError(f"{source} was run with another {' and '.join(changed)} than this plan")
+
+
+def development(
+    name: str, model: str, evidence_sha256: str | None, peak: int | None, environment: Environment
+) -> Iterator[Proof]:
+    """What an admitted session that reached the dungeon shows."""
+    proof = Proof(
+        kind="Development",
+        model=model,
+        environment_sha256=sha256(environment),
+        evidence_sha256=evidence_sha256,
+        source=f"session {name}",
+    )
+    yield proof
+    if peak is not None:
+        source = f"session {name} used {peak / 2**20:.0f}Mi"
+        yield proof.model_copy(update={"kind": "Resources", "peak_memory_bytes": peak, "source": source})
+
+
+def extended(record: Readiness, proofs: Sequence[Proof], accept_no_scored_time: bool) -> Readiness:
+    """Of a model's sessions, the one that used the most memory stands."""
+    ranked = sorted([*record.proofs, *proofs], key=lambda proof: proof.peak_memory_bytes or 0)
+    return record.model_copy(
+        update={
+            "proofs": list({(proof.kind, proof.model): proof for proof in ranked}.values()),
+            "accept_no_scored_time": accept_no_scored_time or record.accept_no_scored_time,
+        }
+    )
+
+
+def account(plan: Plan, record: Readiness, remedies: Mapping[str, str]) -> tuple[list[str], bool]:
+    """What the record holds and lacks, and whether it is complete."""
+    missing = list(gaps(plan, record))
+    lines = [f"have     {proof.kind}: {proof.source}" for proof in record.proofs]
+    lines += [f"missing  {gap.kind}: {gap.message}; {remedies[gap.kind]}" for gap in missing]
+    return [*lines, f"Plan {record.plan_sha256} is {'not ready' if missing else 'ready'}."], not missing

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from silq_game.errors import SilqError
-from silq_operator.study.admission import FatalCode
+from silq_operator.api.experiment import Replacement
+from silq_operator.api.review import SessionReview
+from silq_operator.study.admission import FatalCode, Verdict, counted
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.gate import Result
 
@@ -12,6 +14,29 @@ _NOT_INFRASTRUCTURE = {
     *("Stopped", "CostCapReached", "HostedTool"),  # an operator's or the plan's choice
     *("BoundaryFlag", "BoundaryBreached", "ShellInterrupted", "ViewMismatch"),  # the agent can cause these
 }
+
+
+def with_replacements(planned: Sequence[Assignment], replacements: Sequence[Replacement]) -> list[Assignment]:
+    """Every registered session: those of the plan, then the replacements."""
+    known = {each.name: each for each in planned}
+    for each in replacements:
+        if each.replaces not in known:
+            raise SilqError(f"the list of replacements is damaged: there is no session {each.replaces}")
+        known[each.name] = known[each.replaces].model_copy(update={"name": each.name})
+    return list(known.values())
+
+
+def grant(
+    voided: Result,
+    registered: Sequence[Assignment],
+    verdict: Verdict | None,
+    reviews: Sequence[SessionReview],
+) -> Replacement:
+    """Raises the reason if there can be none."""
+    valid = counted(reviews, verdict) if verdict else []
+    cited = [code for each in valid if each.verdict == "Reject" for code in each.findings]
+    check_replaceable(voided, registered, cited)
+    return Replacement(name=replacement(voided.assignment, registered).name, replaces=voided.assignment.name)
 
 
 def replacement(voided: Assignment, earlier: Sequence[Assignment]) -> Assignment:

@@ -1,17 +1,25 @@
 """`silqctl gate`."""
 
+from pathlib import Path
+
 import typer
 
-from silq_operator.cli.run_arguments import RunArgument, say
+from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
 
 
 @app.command()
-def gate(run: RunArgument) -> None:
+def gate(run: StudyArgument, namespace: NamespaceOption = None) -> None:
     """Decide each gated arm from the admitted sessions of the arm before it."""
-    from silq_operator.local import decisions
+    if on_disk(run, namespace):
+        from silq_operator.local import decisions
 
-    lines, decided = decisions.decide_gates(run)
-    say(lines)
-    raise typer.Exit(int(not decided))
+        decision = decisions.decide_gates(Path(run))
+    else:
+        from silq_operator.cli import cluster, cluster_decisions
+
+        decision = cluster.call(namespace, cluster_decisions.decide_gates, run)
+    say(decision.lines)
+    raise typer.Exit(int(not decision.complete))

@@ -22,9 +22,9 @@ def plan(
     from silq_game.errors import InstallationError, SilqError
     from silq_operator.api.manifest import load_experiment
     from silq_operator.environment import installed_environment
-    from silq_operator.study.dispatch import hold
     from silq_operator.study.plan import freeze, plan_sha256
     from silq_operator.study.readiness import scored_seconds
+    from silq_operator.study.standing import Standing
 
     experiment = load_experiment(manifest)
     spec = experiment.spec
@@ -39,11 +39,17 @@ def plan(
         raise SilqError(f"{manifest} asks for the engine {spec.engine}, but --engine is {identity.kind}")
 
     frozen = freeze(spec, installed_environment(identity))
+    standing, held = Standing(frozen, frozen.environment, []), {}
+    for arm in spec.arms:
+        if arm.after:
+            held[arm.name] = f"gated on arm {arm.after.arm}; see `silqctl gate`"
+        elif hold := standing.hold(spec, arm.name):
+            held[arm.name] = hold.message
     document = {
         "name": experiment.metadata.name,
         "planSha256": plan_sha256(frozen),
         "sessions": spec.bundles * len(spec.arms),
-        "held": {arm.name: held.message for arm in spec.arms if (held := hold(spec, arm.name))},
+        "held": held,
         "scoredTimeAfterLongestPractice": {
             arm.name: format_duration(scored_seconds(spec, arm)) for arm in spec.arms
         },

@@ -5,27 +5,41 @@ from typing import Annotated
 
 import typer
 
+from silq_operator.cli.cluster_options import NamespaceOption
 from silq_operator.cli.options import EngineOption
-from silq_operator.cli.run_arguments import RunArgument, say
+from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
 
 
 @app.command()
 def ready(
-    run: RunArgument,
+    run: StudyArgument,
     development: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="A run with an admitted session of a model.")
+        list[str] | None, typer.Option(metavar="DIR|EXPERIMENT", help="Has an admitted session of a model.")
     ] = None,
     play: Annotated[Path | None, typer.Option(metavar="DIR", help="The --state of `silqctl play`.")] = None,
+    production: Annotated[
+        str | None, typer.Option(metavar="NAMESPACE", help="On a cluster, where `helm test` left its result.")
+    ] = None,
     accept_no_scored_time: Annotated[
         bool, typer.Option("--accept-no-scored-time", help="Practice may use up the whole session.")
     ] = False,
     engine: EngineOption = None,
+    namespace: NamespaceOption = None,
 ) -> None:
     """Add evidence to a Research plan's readiness record; say what is missing."""
-    from silq_operator.local import ready as readiness
+    if on_disk(run, namespace):
+        from silq_operator.local import ready as readiness
 
-    lines, complete = readiness.ready(run, development or [], play, engine, accept_no_scored_time)
+        if production:
+            raise typer.BadParameter("a local run checks this machine itself", param_hint="--production")
+        runs = [Path(each) for each in development or []]
+        lines, complete = readiness.ready(Path(run), runs, play, engine, accept_no_scored_time)
+    else:
+        from silq_operator.cli import cluster, cluster_ready
+
+        offer = cluster_ready.Offer(development or [], play, production, accept_no_scored_time, engine)
+        lines, complete = cluster.call(namespace, cluster_ready.ready, run, offer)
     say(lines)
     raise typer.Exit(int(not complete))

@@ -1,15 +1,24 @@
 """`silqctl replace`."""
 
+from pathlib import Path
+
 import typer
 
-from silq_operator.cli.run_arguments import RunArgument, SessionArgument, say
+from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.run_arguments import SessionArgument, StudyArgument, on_disk, say
 
 app = typer.Typer()
 
 
 @app.command()
-def replace(run: RunArgument, session: SessionArgument) -> None:
+def replace(run: StudyArgument, session: SessionArgument, namespace: NamespaceOption = None) -> None:
     """Register a rerun of a session that infrastructure voided."""
-    from silq_operator.local import decisions
+    if on_disk(run, namespace):
+        from silq_operator.local import decisions
 
-    say([decisions.replace(run, session)])
+        granted, launcher = decisions.replace(Path(run), session), "`silqctl run`"
+    else:
+        from silq_operator.cli import cluster, cluster_decisions
+
+        granted, launcher = cluster.call(namespace, cluster_decisions.replace, run, session), "the operator"
+    say([f"{granted.name} replaces {session}, on the same seeds; {launcher} launches it"])

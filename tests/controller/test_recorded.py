@@ -1,0 +1,64 @@
+"""What the operator makes of the reviews, proofs and requests that users write."""
+
+import pytest
+
+from silq_game.errors import SilqError
+from silq_operator.api.readiness import Readiness
+from silq_operator.api.review import SessionReview
+from silq_operator.controller import lifecycle
+from silq_operator.study import recorded
+from tests.controller.examples import ASSIGNMENT, session
+from tests.study.examples import ENVIRONMENT
+
+EVIDENCE = "e" * 64
+
+
+def audited(state="Admitted", code="ReviewWaived", *reviews, spend=0.0):
+    finding = {"code": "BoundaryFlag", "fatal": False, "message": "flagged"}
+    return session(
+        phase="Completed",
+        progress={"games": "1/1", "wins": 1, "bestDepth": 50},
+        admission={"state": state, "reasons": [{"code": code, "message": ""}]},
+        audit={"evidenceSha256": EVIDENCE, "findings": [finding], "spend": {"atLeastUSD": spend}},
+    ).model_copy(update={"reviews": list(reviews)})
+
+
+def review(verdict, *findings):
+    by = {"reviewer": "r", "reviewer_kind": "Person", "notes": "n", "at": "2027-01-01T00:00:00Z"}
+    return SessionReview(verdict=verdict, findings=list(findings), evidence_sha256=EVIDENCE, **by)
+
+
+def test_a_review_counts_by_the_findings_in_status_and_never_revives_a_void_session():
+    def outcome(*arguments):
+        return lifecycle.reviewed(audited(*arguments), 0).admission.reasons[0].code
+
+    assert outcome("Admitted", "ReviewWaived", review("Accept", "BoundaryFlag")) == "Reviewed"
+    assert outcome("Admitted", "ReviewWaived", review("Accept")) == "ReviewWaived"
+    assert outcome("Admitted", "ReviewWaived", review("Reject", "BoundaryFlag")) == "Rejected"
+    assert outcome("Unadmitted", "JournalReplaced", review("Accept", "BoundaryFlag")) == "JournalReplaced"
+
+
+def test_a_rejection_that_status_does_not_show_yet_decides_whether_there_is_a_replacement():
+    def replaced(cause):
+        return recorded.replacement_of(audited("Admitted", "Reviewed", review("Reject", cause)), [ASSIGNMENT])
+
+    assert replaced("EnvironmentFault").name == "x-a-1-r1"
+    with pytest.raises(SilqError, match="not a fault of the infrastructure"):
+        replaced("BoundaryFlag")
+
+
+def test_a_proof_counts_only_while_an_admitted_session_of_that_environment_shows_it():
+    def kept(source, played_in=ENVIRONMENT):
+        return recorded.borne_out(record, list(recorded.proofs_of(source, played_in, ENVIRONMENT))).proofs
+
+    (true,) = recorded.proofs_of(audited(), ENVIRONMENT, ENVIRONMENT)
+    forged = [true.model_copy(update=change) for change in ({"model": "a/b"}, {"kind": "Production"})]
+    record = Readiness(plan_sha256=ASSIGNMENT.plan_sha256, proofs=[true, *forged])
+    assert kept(audited()) == [true]
+    assert kept(audited("Unadmitted", "Rejected")) == []
+    assert kept(audited(), ENVIRONMENT.model_copy(update={"protocol": "other"})) == []
+
+
+def test_a_voided_sessions_spend_counts():
+    sessions = {ASSIGNMENT.name: audited("Unadmitted", "ProviderFailed", spend=7.5)}
+    assert [each.spent_usd for each in recorded.results_of([ASSIGNMENT], sessions)] == [7.5]

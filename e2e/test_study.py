@@ -1,0 +1,130 @@
+"""A study on a cluster, through the commands of docs/study.md."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from e2e.kubectl import MANIFESTS, PATIENCE, Refused, run, shipped
+
+PAGE = (MANIFESTS.parent / "docs/study.md").read_text().partition("## On a cluster")[2]
+STUDY, PATCH = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[:2]
+RANDOM = {"name": "medium", "model": "silq/random"}
+
+
+@pytest.fixture(autouse=True)
+def desk(kubectl, tmp_path, monkeypatch):
+    """An empty directory, with silqctl on PATH and the test's namespace as kubectl's own."""
+    (config := tmp_path / "kubeconfig").write_text(kubectl("config", "view", "--raw", "--flatten"))
+    monkeypatch.setenv("KUBECONFIG", str(config))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)
+    run("kubectl", "config", "set-context", "--current", "--namespace", kubectl.namespace)
+
+
+def on_the_drill(name, **spec):
+    return shipped("quickstart", **{"review": "Required"} | spec) | {"metadata": {"name": name}}
+
+
+def review_all(printed):
+    for command in re.findall(r"^  next +(.*)", printed, re.MULTILINE):
+        assert "is Admitted" in run(*shlex.split(command))
+
+
+def play(command):
+    with pexpect.spawn(f"{command} --engine drill", dimensions=(30, 100), timeout=PATIENCE) as terminal:
+        for keys in ["\r"] * 8 + ["\x03"]:
+            terminal.expect("Ctrl-C leaves")
+            terminal.send(keys)
+        terminal.expect(pexpect.EOF)
+
+
+@pytest.mark.alone  # two runs of `helm test` would share a pod
+def test_research_goes_from_blocked_through_readiness_reviews_and_the_gate_to_an_export(kubectl):
+    gated = RANDOM | {"name": "max", "after": {"arm": "medium", "maxWinRate": 0.5}}
+    for name, spec in {
+        "development": {"arms": [RANDOM]},
+        "exploratory": {"arms": [RANDOM, gated], "mode": "Research"},
+    }.items():
+        Path(f"{name}.yaml").write_text(json.dumps(on_the_drill(name, limits={"keysPerGame": 20}, **spec)))
+
+    for command in STUDY.splitlines():
+        if command.startswith("silqctl play"):
+            play(command)
+            continue
+        if command.startswith("silqctl ready"):
+            assert_blocked_even_with_forged_proofs(kubectl)
+        if command.startswith("silqctl gate"):
+            kubectl.wait_for_reason("session/exploratory-max-1", "AwaitingGate")
+            with pytest.raises(Refused, match="exploratory-max-1 has yet to end"):
+                kubectl.silqctl("evidence", "exploratory", "--export", "early")
+        review_all(printed := run(*shlex.split(command)))
+
+    assert (printed.count(": Admitted"), printed.count("same result")) == (2, 2)
+    assert len(list(Path("published/gates").iterdir())) == 1
+    assert kubectl.wait("experiment/exploratory", "condition=Admitted")["status"]["admitted"] == 2
+
+
+def assert_blocked_even_with_forged_proofs(kubectl):
+    kubectl.wait_for_reason("session/exploratory-medium-1", "ReadinessMissing")
+    with pytest.raises(Refused, match="missing  Production"):
+        kubectl.silqctl("ready", "exploratory", "--development", "development", "--play", "runs/play")
+    kubectl.wait_for_reason("session/exploratory-medium-1", "NotReady")
+    development = kubectl.get("experiment/exploratory")["spec"]["readiness"]["proofs"][0]
+    forged = {key: development[key] for key in ("environmentSha256", "evidenceSha256", "source")}
+    change = {"op": "add", "path": "/spec/readiness/proofs/-", "value": forged | {"kind": "Production"}}
+    kubectl("patch", "experiment/exploratory", "--type=json", "-p", json.dumps([change]))
+    generation = kubectl.get("experiment/exploratory")["metadata"]["generation"]
+    seen = kubectl.wait("experiment/exploratory", f"jsonpath={{.status.observedGeneration}}={generation}")
+    assert seen["status"]["launches"] == {}
+
+
+def test_a_rejected_session_is_replaced_once_spend_allows_and_a_closed_gate_skips_its_arm(kubectl):
+    winner = {"name": "a", "model": "silq/explorer", "pricing": {"input": 1000, "output": 1000}}
+    gated = RANDOM | {"name": "b", "after": {"arm": "a", "maxWinRate": 0.5}}
+    kubectl.apply(on_the_drill("x", arms=[winner, gated], pauseAtUSD=0.001))
+    evidence = kubectl.wait("session/x-a-1", "condition=Complete")["status"]["audit"]["evidenceSha256"]
+    me = kubectl("auth", "whoami", "--output", "jsonpath={.status.userInfo.username}")
+
+    def patch(reviewer=me, digest=evidence, notes="Read it all."):
+        command = PATCH.replace("SESSION", "x-a-1").replace("USERNAME", reviewer).replace("HASH", digest)
+        run(*shlex.split(command.replace("Read it all.", notes)))
+
+    for mistake, words in [
+        ({"reviewer": "another"}, "your own username"),
+        ({"digest": "0" * 64}, "must be of the evidence"),
+        ({"notes": "\u00a0"}, "needs notes"),
+    ]:
+        with pytest.raises(Refused, match=words):
+            patch(**mistake)
+    patch()
+    kubectl.wait("session/x-a-1", "condition=Admitted")
+    with pytest.raises(Refused, match="only ever added"):
+        patch(notes="Second thoughts.")
+    with pytest.raises(Refused, match="only an Unadmitted session"):
+        kubectl.silqctl("replace", "x", "x-a-1")
+
+    by = ("--evidence", evidence, "--as", "model", "--notes", "The disk was failing.")
+    kubectl.silqctl("review", "x", "x-a-1", "--reject", "--finding", "EnvironmentFault", *by)
+    kubectl.silqctl("replace", "x", "x-a-1")
+    kubectl.wait_for_reason("session/x-a-1-r1", "SpendPaused")
+    kubectl("patch", "experiment/x", "--type=merge", "-p", '{"spec": {"pauseAtUSD": null}}')
+    kubectl.wait("session/x-a-1-r1", "condition=Complete")
+    review_all(kubectl.silqctl("evidence", "x", "x-a-1-r1"))
+    assert "is closed" in kubectl.silqctl("gate", "x")
+
+    assert kubectl.wait("experiment/x", "condition=Admitted")["status"]["wins"] == 1
+    kubectl.wait_for_reason("session/x-b-1", "GateClosed")
+    kubectl.silqctl("report", "x", "--output", "site")
+    sessions = json.loads(Path("site/report.json").read_text())["sessions"]
+    assert {each["name"]: (each["phase"], each["admission"]["state"]) for each in sessions} == {
+        "x-a-1": ("Completed", "Unadmitted"),
+        "x-a-1-r1": ("Completed", "Admitted"),
+        "x-b-1": ("Skipped", "Pending"),
+    }

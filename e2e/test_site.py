@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from e2e.kubectl import Kubectl, Refused, shipped
+from e2e.kubectl import Kubectl, Refused
+from e2e.scripted import PLAY, RETIRE, START, Scripted, pause
 from tests.site.browser import at_frame
 from tests.site.conftest import browser, page  # noqa: F401
 
-SESSION = "quickstart-explorer-1"
 SYSTEM = Kubectl("silq")
 
 
@@ -35,26 +35,27 @@ def test_the_site_follows_a_game_and_keeps_it_after_the_experiment_and_its_own_p
     page.set_default_timeout(420_000)
     with forwarded() as url:
         page.goto(url)
-        kubectl.apply(shipped("quickstart"))
-        terminal = page.locator(f'[data-session="{SESSION}"] .terminal[data-frame]')
+        played = Scripted(kubectl, "shown").apply(START, pause(), PLAY, pause("end"), RETIRE)
+        played.await_pause()
+        terminal = page.locator(f'[data-session="{played.name}"] .terminal[data-frame]')
         first = terminal.get_attribute("data-frame")
+        played.release()
         page.locator(
-            f'[data-session="{SESSION}"] .terminal[data-frame]:not([data-frame="{first}"])'
+            f'[data-session="{played.name}"] .terminal[data-frame]:not([data-frame="{first}"])'
         ).wait_for()
+        played.release("end")
 
-        key = (
-            f"quickstart-{kubectl.wait('experiment/quickstart', 'condition=Admitted')['metadata']['uid'][:8]}"
-        )
+        key = f"shown-{kubectl.wait('experiment/shown', 'condition=Admitted')['metadata']['uid'][:8]}"
         page.locator(f'a[href*="{key}"]').get_by_text("1 of 1 sessions admitted").wait_for()
 
-    kubectl.silqctl("report", "quickstart", "--output", tmp_path)
+    kubectl.silqctl("report", "shown", "--output", tmp_path)
     ((game,),) = (each["trials"] for each in json.loads((tmp_path / "report.json").read_text())["sessions"])
-    kubectl("delete", "experiment/quickstart")
+    kubectl("delete", "experiment/shown")
     SYSTEM("delete", "pods", "--selector", "app.kubernetes.io/name=silq-site")
     with forwarded() as url:
         page.goto(f"{url}/reports/{key}/index.html")
-        assert "1 win" in page.inner_text("#arm-explorer")
-        page.click("a.game.won")
+        assert "0 wins" in page.inner_text("#arm-a")
+        page.click("a.game")
         at_frame(page, 0)
         page.keyboard.press("End")
         at_frame(page, game["keys"])

@@ -11,6 +11,7 @@ import pexpect
 import pytest
 
 from e2e.kubectl import MANIFESTS, PATIENCE, Refused, run, shipped
+from e2e.scripted import RETIRE, START, Scripted
 
 PAGE = (MANIFESTS.parent / "docs/study.md").read_text().partition("## On a cluster")[2]
 STUDY, PATCH = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[:2]
@@ -85,10 +86,10 @@ def assert_blocked_even_with_forged_proofs(kubectl):
     assert seen["status"]["launches"] == {}
 
 
-def test_a_rejected_session_is_replaced_once_spend_allows_and_a_closed_gate_skips_its_arm(kubectl):
-    winner = {"name": "a", "model": "silq/explorer", "pricing": {"input": 1000, "output": 1000}}
+def test_a_rejected_session_is_replaced_and_a_closed_gate_skips_its_arm(kubectl):
+    winner = {"name": "a", "model": "silq/explorer"}
     gated = RANDOM | {"name": "b", "after": {"arm": "a", "maxWinRate": 0.5}}
-    kubectl.apply(on_the_drill("x", arms=[winner, gated], pauseAtUSD=0.001))
+    kubectl.apply(on_the_drill("x", arms=[winner, gated]))
     evidence = kubectl.wait("session/x-a-1", "condition=Complete")["status"]["audit"]["evidenceSha256"]
     me = kubectl("auth", "whoami", "--output", "jsonpath={.status.userInfo.username}")
 
@@ -113,8 +114,6 @@ def test_a_rejected_session_is_replaced_once_spend_allows_and_a_closed_gate_skip
     by = ("--evidence", evidence, "--as", "model", "--notes", "The disk was failing.")
     kubectl.silqctl("review", "x", "x-a-1", "--reject", "--finding", "EnvironmentFault", *by)
     kubectl.silqctl("replace", "x", "x-a-1")
-    kubectl.wait_for_reason("session/x-a-1-r1", "SpendPaused")
-    kubectl("patch", "experiment/x", "--type=merge", "-p", '{"spec": {"pauseAtUSD": null}}')
     kubectl.wait("session/x-a-1-r1", "condition=Complete")
     review_all(kubectl.silqctl("evidence", "x", "x-a-1-r1"))
     assert "is closed" in kubectl.silqctl("gate", "x")
@@ -128,3 +127,10 @@ def test_a_rejected_session_is_replaced_once_spend_allows_and_a_closed_gate_skip
         "x-a-1-r1": ("Completed", "Admitted"),
         "x-b-1": ("Skipped", "Pending"),
     }
+
+
+def test_spend_pauses_launches_until_the_threshold_is_raised(kubectl):
+    Scripted(kubectl).apply(START, RETIRE, bundles=2, pauseAtUSD=0.0001)
+    kubectl.wait_for_reason("session/game-a-2", "SpendPaused")
+    kubectl("patch", "experiment/game", "--type=merge", "-p", '{"spec": {"pauseAtUSD": 1}}')
+    kubectl.wait("experiment/game", "jsonpath={.status.launches.game-a-2}")

@@ -39,7 +39,8 @@ def review_all(printed):
 
 
 def play(command):
-    with pexpect.spawn(f"{command} --engine drill", dimensions=(30, 100), timeout=PATIENCE) as terminal:
+    sized = os.environ | {"COLUMNS": "100", "LINES": "30", "TERM": "xterm"}
+    with pexpect.spawn(f"{command} --engine drill", env=sized, timeout=PATIENCE) as terminal:
         for keys in ["\r"] * 8 + ["\x03"]:
             terminal.expect("Ctrl-C leaves")
             terminal.send(keys)

@@ -1,6 +1,7 @@
 """The two engines, and a plain word at the end of a run if Sil-Q was not among them."""
 
 import os
+import signal
 
 import pytest
 
@@ -22,6 +23,8 @@ def silq():
 
 
 def pytest_sessionstart():
+    # A background job ignores SIGINT, and so would the commands that tests interrupt with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if os.environ.get("REQUIRE_SILQ") == "1" and not registry_directory().is_dir():
         pytest.exit("REQUIRE_SILQ=1, but no Sil-Q is registered; run `silqctl engine add DIR`", returncode=1)
 

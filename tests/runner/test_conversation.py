@@ -40,7 +40,11 @@ def test_a_resumed_conversation_is_the_same_and_a_cut_keeps_whole_turns(steps):
             asked = [call.id for m in conversation.context if m.role == "assistant" for call in m.tool_calls]
             answered = [m.tool_call_id for m in conversation.context if m.role == "tool"]
             assert asked == answered + [m.tool_calls[0].id for m in conversation.unrun]
-        assert vars(Conversation(path)) == vars(conversation)
+        assert remembered(Conversation(path)) == remembered(conversation)
+
+
+def remembered(conversation):
+    return vars(conversation) | {"meter": (conversation.meter.usage, conversation.meter.spend)}
 
 
 def turns(messages):

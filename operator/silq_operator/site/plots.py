@@ -159,7 +159,9 @@ def _depth_by_cost(axes: Axes, arms: Sequence[Series]) -> None:
         priced = [session for session in arm.attempts.standing if session.estimated_cost_usd is not None]
         across = [session.estimated_cost_usd or 0 for session in priced]
         down = [fmean(game.depth for game in games_of(session, "scored")) for session in priced]
-        axes.scatter(across, down, s=34, color=arm.colour, marker=arm.marker, alpha=0.7, linewidths=0)
+        axes.scatter(
+            across, down, s=34, color=arm.colour, marker=arm.marker, alpha=0.7, linewidths=0, clip_on=False
+        )
         costs += across
         depths += down
         unknown += arm.attempts.bundles - len(priced)

@@ -78,6 +78,10 @@ class Snapshot(Strict):
         return tuple(trial for trial in self.trials if trial.phase == "scored")
 
     @property
+    def keys_played(self) -> int:
+        return sum(trial.keys for trial in self.trials)
+
+    @property
     def wins(self) -> int:
         return sum(trial.status == "won" for trial in self.scored)
 

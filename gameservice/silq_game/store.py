@@ -5,6 +5,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from silq_game.durable import write_atomically
 from silq_game.errors import JournalError, StateError
 
 JOURNAL = "journal.jsonl"
@@ -36,16 +37,7 @@ class Store:
 
     def keep(self, name: str, content: bytes) -> None:
         """Writes a private file whole or not at all, durably."""
-        partial = self.directory / f".{name}.partial"
-        with open(partial, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(self.directory / name)
-        self.sync()
-
-    def sync(self) -> None:
-        os.fsync(self._descriptor)
+        write_atomically(self.directory / name, content, 0o600)
 
     def set_aside_tail(self, offset: int) -> None:
         """Moves an unterminated last line out of the journal, keeping its bytes."""

@@ -36,7 +36,5 @@ class Games:
                 await self._trials.write_status(trial, projection.trial_status(snapshot.trials[number - 1]))
         if snapshot and snapshot.ending:
             self.last_key_at = None
-        elif (
-            snapshot and snapshot.lease and (keys := sum(each.keys for each in snapshot.trials)) != self._keys
-        ):
+        elif snapshot and snapshot.lease and (keys := snapshot.keys_played) != self._keys:
             self._keys, self.last_key_at = keys, now

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from silq_game.durable import write_atomically
 from silq_game.engine.installation import Installation, open_engine
 from silq_game.errors import JournalError, ReplayError, SilqError
 from silq_game.replay import Witness, verify
@@ -16,7 +17,7 @@ from silq_game.score import Outage
 from silq_operator.api.spend import Spend
 from silq_operator.evidence import boundary, downtime, findings, logbook, recording, requests
 from silq_operator.evidence.coverage import Coverage, Onlooker
-from silq_operator.evidence.files import Evidence, write_atomically
+from silq_operator.evidence.files import Evidence
 from silq_operator.evidence.meter import Meter
 from silq_operator.evidence.record import Audit
 from silq_operator.evidence.transcript import Transcript

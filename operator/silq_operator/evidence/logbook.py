@@ -14,10 +14,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
+from silq_game.durable import sync_directory
 from silq_game.errors import SilqError
 from silq_game.score import Snapshot
 from silq_game.strict import Strict
-from silq_operator.evidence.files import sync_directory
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import Tokens
 

@@ -11,12 +11,13 @@ from typing import IO, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from silq_game import seeds
+from silq_game.durable import sync_directory, write_atomically
 from silq_game.errors import SilqError
 from silq_operator.api.base import Json, Model
 from silq_operator.api.experiment import Plan, Replacement
 from silq_operator.api.readiness import Readiness
 from silq_operator.api.review import SessionReview
-from silq_operator.evidence.files import Evidence, sync_directory, write_atomically
+from silq_operator.evidence.files import Evidence
 from silq_operator.evidence.record import Audit
 from silq_operator.study.assignment import Assignment, assign
 from silq_operator.study.gate import GateRecord

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from silq_operator.evidence.files import write_atomically
+from silq_game.durable import write_atomically
 
 SAMPLE_SECONDS = 1
 

@@ -80,5 +80,5 @@ def of_play(state: Path, environment: Environment, engine: str | None) -> Proof:
         kind="DirectPlay",
         environment_sha256=sha256(environment),
         evidence_sha256=snapshot.journal_head,
-        source=f"a journal of {sum(trial.keys for trial in snapshot.trials)} keys, replayed exactly",
+        source=f"a journal of {snapshot.keys_played} keys, replayed exactly",
     )

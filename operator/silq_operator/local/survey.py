@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from silq_game.durable import write_atomically
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Environment, ExperimentSpec
 from silq_operator.api.session import Admission, Reason, SessionPhase
-from silq_operator.evidence.files import write_atomically
 from silq_operator.evidence.record import Audit
 from silq_operator.local.directory import RunDirectory
 from silq_operator.site.report import Report, SessionReport

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import httpx
 
+from silq_game.durable import write_atomically
 from silq_game.engine.registry import manual_text
 from silq_game.errors import SilqError
 from silq_game.http.protected_client import ProtectedClient
-from silq_operator.evidence.files import write_atomically
 from silq_operator.local.children import Child, until_silent
 from silq_operator.local.confinement import AgentShell
 from silq_operator.local.directory import SessionDirectory

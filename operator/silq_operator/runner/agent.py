@@ -11,7 +11,6 @@ from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Model, execute_
 from inspect_ai.tool import ToolDef, ToolError
 from inspect_ai.util import sandbox, time_limit
 
-from silq_game.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.runner.conversation import Conversation, stored
 from silq_operator.runner.game import Game
@@ -49,7 +48,7 @@ class Agent:
         snapshot = await self._game.snapshot()
         if not snapshot.ending:
             snapshot = await self._game.launch(lease)
-        conversation.record(logbook.Attempt(keys=_keys(snapshot)))
+        conversation.record(logbook.Attempt(keys=snapshot.keys_played))
         self._game.on_outage = lambda since: conversation.record(logbook.GameOutage(since=since))
         if snapshot.ending or not snapshot.deadline or snapshot.deadline <= time.time():
             return
@@ -90,7 +89,7 @@ class Agent:
             conversation.say(ChatMessageUser(content=news))
 
         while not (snapshot := await self._game.snapshot()).ending:
-            if conversation.idle and not self._nudge(_keys(snapshot)):
+            if conversation.idle and not self._nudge(snapshot.keys_played):
                 await self._game.finalise("forfeited")
                 return
             self._make_room()
@@ -130,7 +129,3 @@ class Agent:
     async def _stop(self, cause: logbook.StopCause, detail: str) -> None:
         self._conversation.record(logbook.Stopping(cause=cause, detail=detail))
         await self._game.finalise("stopped")
-
-
-def _keys(snapshot: Snapshot) -> int:
-    return sum(trial.keys for trial in snapshot.trials)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from silq_operator.evidence.files import write_atomically
+from silq_game.durable import write_atomically
 from silq_operator.site.arms import has_ended
 from silq_operator.site.discretion import publishable
 from silq_operator.site.report import Report

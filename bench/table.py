@@ -1,0 +1,10 @@
+"""Benchmarks print rows of the table in docs/performance.md."""
+
+HEADER = "| What | Measured | Beside | Ratio | Aim |\n| --- | --- | --- | --- | --- |"
+
+
+def row(
+    what: str, measured: str, beside: str = "", ratio: str = "", aim: str = "", met: bool | None = None
+) -> None:
+    verdict = "" if met is None else ": met" if met else ": **missed**"
+    print(f"| {what} | {measured} | {beside} | {ratio} | {aim}{verdict} |", flush=True)

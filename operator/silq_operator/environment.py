@@ -3,10 +3,20 @@
 import hashlib
 from importlib.resources import files
 
-from silq_game.config import EngineIdentity
+from silq_game.config import EngineIdentity, EngineKind
+from silq_game.engine.installation import Installation, open_engine
+from silq_game.errors import SilqError
 from silq_game.protocol import PROTOCOL
 from silq_operator.api.experiment import Environment, Images
 from silq_operator.api.terms import Engine
+
+
+def engine_for(kind: EngineKind, choice: str | None) -> Installation:
+    """The game that a plan asks for. `choice` is what was given to `--engine`."""
+    installation = open_engine(choice or ("drill" if kind == "drill" else None))
+    if installation.kind != kind:
+        raise SilqError(f"the plan asks for the engine {kind}, but --engine is {installation.kind}")
+    return installation
 
 
 def installed_environment(engine: EngineIdentity | None, images: Images | None = None) -> Environment:

@@ -7,12 +7,10 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing
+from dataclasses import replace
 from typing import IO
 
-import httpx
-
-from silq_game.engine.installation import open_engine
-from silq_game.http.protected_client import ProtectedClient
+from silq_game.engine.installation import Installation
 from silq_operator.api.experiment import Environment, ExperimentSpec
 from silq_operator.api.session import Admission
 from silq_operator.api.spend import Spend
@@ -27,6 +25,8 @@ from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import Hold, dispatch
 
 POLL_SECONDS = 0.1
+PROGRESS_SECONDS = 0.5
+"""Each look at a game holds up its player a little."""
 HELD_POLL_SECONDS = 2
 """How soon a review, gate or replacement made during a run is noticed."""
 MAX_WORKER_STARTS = 5
@@ -35,7 +35,7 @@ AFTER_FAILURE = Hold("EarlierFailure", "another session failed; mend the cause a
 
 
 class Supervisor:
-    def __init__(self, directory: RunDirectory, spec: ExperimentSpec, engine: str | None) -> None:
+    def __init__(self, directory: RunDirectory, spec: ExperimentSpec, engine: Installation | None) -> None:
         """With no engine it only follows the workers that are alive."""
         self._directory, self._spec, self._engine = directory, spec, engine
         self._assignments = directory.assignments()
@@ -47,14 +47,17 @@ class Supervisor:
 
     async def supervise(self, show: Callable[[list[SessionReport]], None]) -> Report:
         """Until nothing runs and nothing may launch. Writes `report.json`."""
+        next_look = 0.0
         while True:
             with self._directory.locked():
                 if not (running := self._step()):
                     return self._survey([]).write_report(self._halt())
-            self._live = {
-                each.name: (await self._observe(each)).costing(self._spend(each)) for each in running
-            }
-            show(list(self._live.values()))
+            if time.monotonic() > next_look:
+                self._live = {
+                    each.name: (await self._observe(each)).costing(self._spend(each)) for each in running
+                }
+                show(list(self._live.values()))
+                next_look = time.monotonic() + PROGRESS_SECONDS
             await asyncio.sleep(POLL_SECONDS)
 
     def _step(self) -> list[Assignment]:
@@ -82,7 +85,8 @@ class Supervisor:
         return Survey(self._directory, self._spec, self._finished | live, self._environment())
 
     def _environment(self) -> Environment | None:
-        return installed_environment(open_engine(self._engine).identity) if self._engine else None
+        """Of a copy of the installation, which hashes the game's files as they are now."""
+        return installed_environment(replace(self._engine).identity) if self._engine else None
 
     def _halt(self) -> Hold | None:
         if self._directory.stop_request.exists():
@@ -130,6 +134,10 @@ class Supervisor:
         return meter.spend
 
     async def _observe(self, assignment: Assignment) -> SessionReport:
+        import httpx  # a run that has nothing left to do does not need it
+
+        from silq_game.http.protected_client import ProtectedClient
+
         session = self._directory.session(assignment.name)
         last = self._live.get(assignment.name) or SessionReport.of(assignment, "Starting", Admission())
         game = ProtectedClient(session.protected_address, session.launch().protected_token, timeout=1)
@@ -143,10 +151,11 @@ class Supervisor:
         )
 
 
-def _start_worker(session: SessionDirectory, engine: str, lock: IO[bytes]) -> None:
+def _start_worker(session: SessionDirectory, engine: Installation, lock: IO[bytes]) -> None:
+    place = "drill" if engine.kind == "drill" else engine.root
     with session.output("worker").open("ab") as output:
         subprocess.Popen(
-            [sys.executable, "-Pm", "silq_operator.local.worker", session.root, engine],
+            [sys.executable, "-Pm", "silq_operator.local.worker", session.root, place],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -1,6 +1,5 @@
 """`silqctl plan`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -17,11 +16,12 @@ def plan(
     engine: EngineOption = None,
 ) -> None:
     """Validate a manifest; print its frozen plan and hash."""
+    import json
+
     from silq_game.durations import format_duration
-    from silq_game.engine.installation import open_engine
-    from silq_game.errors import InstallationError, SilqError
+    from silq_game.errors import InstallationError
     from silq_operator.api.manifest import load_experiment
-    from silq_operator.environment import installed_environment
+    from silq_operator.environment import engine_for, installed_environment
     from silq_operator.study.plan import freeze, plan_sha256
     from silq_operator.study.readiness import scored_seconds
     from silq_operator.study.standing import Standing
@@ -30,13 +30,11 @@ def plan(
     spec = experiment.spec
     unresolved = {"images": "only a cluster knows its images, so this hash is that of a local run"}
     try:
-        identity = open_engine(engine or ("drill" if spec.engine == "drill" else None)).identity
+        identity = engine_for(spec.engine, engine).identity
     except InstallationError as error:
         if engine:
             raise
         identity, unresolved["engine"] = None, f"no run will have this hash: {error}"
-    if identity and identity.kind != spec.engine:
-        raise SilqError(f"{manifest} asks for the engine {spec.engine}, but --engine is {identity.kind}")
 
     frozen = freeze(spec, installed_environment(identity))
     standing, held = Standing(frozen, frozen.environment, []), {}

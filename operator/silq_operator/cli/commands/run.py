@@ -17,6 +17,7 @@ def run(
     engine: EngineOption = None,
 ) -> None:
     """Run an experiment on this machine; run it again to resume."""
+    from silq_operator.api.manifest import load_experiment
     from silq_operator.local import commands
 
-    raise typer.Exit(commands.run(manifest, output, engine))
+    raise typer.Exit(commands.run(load_experiment(manifest), output, engine))

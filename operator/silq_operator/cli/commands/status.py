@@ -1,23 +1,32 @@
 """`silqctl status` and `silqctl acknowledge`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.run_arguments import on_disk
 
 app = typer.Typer()
 
 
 @app.command()
 def status(
-    experiment: Annotated[str | None, typer.Argument(help="Default: a line for each.")] = None,
+    experiment: Annotated[
+        str | None, typer.Argument(metavar="[DIR|EXPERIMENT]", help="Default: a line for each Experiment.")
+    ] = None,
     namespace: NamespaceOption = None,
 ) -> None:
-    """Show an experiment on the cluster, and why any session waits."""
-    from silq_operator.cli import cluster_commands
+    """Show a run or an Experiment as it stands, and why any session waits."""
+    if experiment and on_disk(experiment, namespace):
+        from silq_operator.local import display
 
-    cluster_commands.status(experiment, namespace)
+        display.status(Path(experiment))
+    else:
+        from silq_operator.cli import cluster_commands
+
+        cluster_commands.status(experiment, namespace)
 
 
 @app.command()

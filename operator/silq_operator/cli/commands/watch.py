@@ -22,6 +22,10 @@ def watch(
         from silq_operator.cli.local_site import serve_run
 
         return serve_run(Path(experiment), port)
+    if "/" in experiment:
+        raise typer.BadParameter(
+            "a local run is shown by --web, or by `silqctl run` itself", param_hint="DIR"
+        )
     from silq_operator.cli import cluster_commands
 
     raise typer.Exit(cluster_commands.watch(experiment, namespace))

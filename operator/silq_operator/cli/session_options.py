@@ -1,0 +1,49 @@
+"""The options of a session with no experiment around it, which `play` and `serve` share."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from silq_operator.cli.options import EngineOption
+
+if TYPE_CHECKING:
+    from silq_operator.cli.standalone import Service
+
+_TimeOption = Annotated[str, typer.Option(metavar="DURATION", help="As in 90m or 1h30m.")]
+
+
+@dataclass
+class SessionOptions:
+    engine: EngineOption = None
+    seed: Annotated[str | None, typer.Option(metavar="HEX", help="Default: random, then the stored one.")] = (
+        None
+    )
+    games: Annotated[int, typer.Option(metavar="N", help="How many games, all scored.")] = 1
+    keys_per_game: Annotated[int, typer.Option(metavar="N", help="A game that uses them all is lost.")] = (
+        100_000
+    )
+    game_time: _TimeOption = "2h"
+    session_time: _TimeOption = "4h"
+
+    def served(self, state: Path, port: int) -> AbstractContextManager["Service"]:
+        from silq_operator.cli import standalone
+
+        config = standalone.configure(self.games, self.keys_per_game, self.game_time, self.session_time)
+        return standalone.served(state, config, self.engine, self.seed, port)
+
+
+def with_session_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options: this shows it the fields in place of the command's first parameter."""
+    shared, (_, *own) = signature(SessionOptions).parameters, signature(command).parameters.values()
+
+    def call(**values: Any) -> None:
+        command(SessionOptions(**{name: values.pop(name) for name in shared}), **values)
+
+    call.__name__, call.__doc__ = command.__name__, command.__doc__
+    call.__signature__ = signature(command).replace(parameters=[*own, *shared.values()])  # type: ignore[attr-defined]
+    return call

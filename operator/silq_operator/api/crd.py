@@ -1,8 +1,15 @@
 """The CustomResourceDefinitions, derived from the models."""
 
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-from silq_operator.api.base import GROUP, VERSION, Column, Json, Resource
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelSchema
+
+from silq_operator.api.base import GROUP, VERSION, Column, Json, Model, Resource
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 from silq_operator.api.trial import Trial
@@ -39,13 +46,34 @@ def definition(resource: type[Resource]) -> Json:
 
 
 def schema(resource: type[Resource]) -> Json:
-    root = resource.model_json_schema()
+    root = resource.model_json_schema(schema_generator=_Described)
     root["properties"] |= {
         "apiVersion": {"type": "string"},
         "kind": {"type": "string"},
         "metadata": {"type": "object"},
     }
     return _structural(root, root.pop("$defs")) | {"required": ["spec"]}
+
+
+class _Described(GenerateJsonSchema):
+    """Pydantic's `use_attribute_docstrings` does the same at import, which every process would pay for."""
+
+    def model_schema(self, schema: ModelSchema) -> Json:
+        node, model = super().model_schema(schema), schema["cls"]
+        for name, text in _field_docstrings(model):
+            if field := model.model_fields.get(name):
+                node["properties"][field.alias]["description"] = text
+        return node
+
+
+def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
+    for owner in (each for each in reversed(model.__mro__) if issubclass(each, Model)):
+        (source,) = ast.parse(inspect.getsource(owner)).body
+        assert isinstance(source, ast.ClassDef)
+        for statements in pairwise(source.body):
+            match statements:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    yield name, inspect.cleandoc(text)
 
 
 def _structural(node: Json, models: Json) -> Json:

@@ -2,7 +2,9 @@
 
 import os
 import shlex
+import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,11 +28,17 @@ def compile_part(part: str, output: Path, flags: Sequence[str]) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     sources = sorted(str(path.relative_to(NATIVE)) for path in (NATIVE / part).glob("*.c"))
     partial = output.with_name(f"{output.name}.{os.getpid()}")
-    compiler = shlex.split(os.environ.get("CC", "cc"))
+    compiler = shlex.split(os.environ.get("CC", "") or "cc")
+    if not shutil.which(compiler[0]):
+        sys.exit(
+            f"silq-operator needs a C compiler, and there is no `{compiler[0]}`. "
+            "Install one (`apt-get install gcc libc6-dev`), or name it in CC."
+        )
     subprocess.run([*compiler, *COMMON, *flags, *sources, "-o", partial], cwd=NATIVE, check=True)
     partial.replace(output)  # a running game keeps the file that it mapped
 
 
-def compile_all(output: Path) -> None:
-    compile_part("adapter", output / "adapter.so", ADAPTER)
-    compile_part("drill", output / "drill", DRILL)
+def compile_all(output: Path) -> list[Path]:
+    compile_part("adapter", adapter := output / "adapter.so", ADAPTER)
+    compile_part("drill", drill := output / "drill", DRILL)
+    return [adapter, drill]

@@ -81,12 +81,14 @@ e2e-test: ## Only run the tests, side by side but for those that disturb the ope
 	$(CLUSTER) run $(BIN)/pytest e2e -m alone
 
 e2e-up: TAG := e2e-$(shell date +%s)
-e2e-up: ## Only create the cluster and install or upgrade the chart
+e2e-up: ## Only create the cluster and install or upgrade the chart, from its archive
 	$(CLUSTER) up
 	$(MAKE) images TAG=$(TAG) DOCKER="$(CLUSTER) run docker"
 	$(CLUSTER) run kind load docker-image silq:$(TAG) silq-agent:$(TAG)
 	$(CLUSTER) run docker rmi --no-prune silq:$(TAG) silq-agent:$(TAG) >/dev/null
-	$(CLUSTER) run helm upgrade --install silq charts/silq --namespace silq --create-namespace --wait --timeout 5m \
+	rm -rf build/chart
+	$(CLUSTER) run helm package charts/silq --destination build/chart
+	$(CLUSTER) run helm upgrade --install silq build/chart/silq-*.tgz --namespace silq --create-namespace --wait --timeout 5m \
 		--values e2e/values.yaml --set images.silq=silq:$(TAG),images.agent=silq-agent:$(TAG)
 
 e2e-down: ## Delete the cluster

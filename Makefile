@@ -24,7 +24,7 @@ $(UV):
 	.tools/bin/pip install --quiet uv==$(UV_VERSION)
 
 install: $(UV) ## Install the project and its tools into .venv
-	@$(UV) sync --quiet --locked
+	@$(UV) sync --quiet --locked --inexact
 
 demo: install ## Play the drill here; with ENGINE=DIR, play the baselines on that Sil-Q
 	@mkdir -p runs

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from pydantic_core import from_json
 
@@ -11,6 +12,7 @@ from silq_game import seeds, store
 from silq_game.engine.frame import Frame
 from silq_game.engine.installation import Installation
 from silq_game.engine.process import Engine
+from silq_game.engine.reruns import Reruns
 from silq_game.errors import GameFault, JournalError, ReplayError
 from silq_game.journal import chain
 from silq_game.journal.receipts import Receipts
@@ -18,8 +20,6 @@ from silq_game.journal.records import Header, Pressed, Record, Replied, Requeste
 from silq_game.ledger import Ledger
 from silq_game.score import Snapshot
 
-# The game works through this many records' keys while Python checks the frames that it has sent.
-_LOOKAHEAD = 2048
 _DIGEST_PARTS = ("screen text", "colours", "hidden state")
 
 Witness = Callable[[Record, Ledger, bytes], None]
@@ -49,6 +49,19 @@ def verify(state: Path, installation: Installation, witness: Witness | None = No
         return session.ledger.snapshot(session.position.head.decode())
 
 
+def _keys_by_game(journal: BinaryIO) -> tuple[list[str], int]:
+    """And the number of whole lines."""
+    games: list[bytearray] = []
+    lines = 0
+    for record, _ in chain.read(journal):
+        lines += 1
+        if isinstance(record, TrialStarted):
+            games.append(bytearray())
+        elif isinstance(record, Pressed) and games:
+            games[-1].append(ord(record.key))
+    return [keys.decode() for keys in games], lines
+
+
 class Reconstruction:
     """After `replay`: the ledger, the receipts, and the last game's process where the journal left it."""
 
@@ -71,27 +84,25 @@ class Reconstruction:
     def start_engine(self) -> Frame:
         """Begins the next game of the schedule in place of the last."""
         self._close_engine()
-        place = self.ledger.config.place(len(self.ledger.trials) + 1)
-        self._engine = self._installation.start(seeds.trial_seed(self._secret, *place))
+        self._engine = self._installation.start(self._seed(len(self.ledger.trials) + 1))
         return self._engine.frame
 
     def replay(self, witness: Witness | None = None) -> None:
         with self._journal.open("rb") as stream:
-            entries = chain.read(stream)
+            games, lines = _keys_by_game(stream)
+            seeded = ((self._seed(number), keys) for number, keys in enumerate(games, 1))
+            stream.seek(0)
+            entries = islice(chain.read(stream), lines)  # a session in play may have added more
             self.position = next(entries)[1]
-            while window := list(islice(entries, _LOOKAHEAD)):
-                records = [record for record, _ in window]
-                self._send_ahead(records)
-                for index, (record, after) in enumerate(window):
+            with closing(Reruns(self._installation, seeded)) as reruns:
+                for record, after in entries:
                     try:
-                        reply = self._apply(record)
+                        reply = self._apply(record, reruns)
                     except (JournalError, ReplayError) as error:
                         raise type(error)(f"journal line {after.line}: {error}") from None
                     self.position = after
                     if witness:
                         witness(record, self.ledger, reply)
-                    if isinstance(record, TrialStarted):
-                        self._send_ahead(records[index + 1 :])
 
     def close(self) -> None:
         self._close_engine()
@@ -102,21 +113,19 @@ class Reconstruction:
         if engine:
             engine.close()
 
-    def _send_ahead(self, records: list[Record]) -> None:
-        same_game = takewhile(lambda record: not isinstance(record, TrialStarted), records)
-        if self._engine and (
-            keys := "".join(record.key for record in same_game if isinstance(record, Pressed))
-        ):
-            self._frames = self._engine.replay(keys)
+    def _seed(self, number: int) -> bytes:
+        return seeds.trial_seed(self._secret, *self.ledger.config.place(number))
 
-    def _apply(self, record: Record) -> bytes:
+    def _apply(self, record: Record, reruns: Reruns) -> bytes:
         if isinstance(record, Header):
             raise JournalError("a second header")
         frame = None
         if isinstance(record, Pressed):
             frame = self._compare(record.digests, self._next_frame())
         elif isinstance(record, TrialStarted):
-            frame = self._compare(record.digests, self.start_engine())
+            self._close_engine()
+            self._engine, first, self._frames = reruns.next_game()
+            frame = self._compare(record.digests, first)
         self.ledger.apply(record, frame)
         if isinstance(record, Requested):
             self.receipts.note_request(record.body, self.position.offset)

@@ -1,6 +1,7 @@
 """One game in its own process, under the adapter."""
 
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -16,7 +17,7 @@ from silq_game.errors import EngineError, GameFault
 if TYPE_CHECKING:
     from silq_game.engine.installation import Installation
 
-MAX_KEYS_PER_PACKET = 4000
+_KEYS_PER_PACKET = 4000
 _PACKET_BYTES = 96 * 1024
 _FRAME, _SIGHT, _QUESTIONS, _WOKE, _QUIT = b"FOBWQ"
 _OWN_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGPROF)
@@ -48,6 +49,8 @@ class Engine:
         self._quit = False
         self._errors = os.memfd_create("stderr")
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._poll = select.poll()
+        self._poll.register(self._channel, select.POLLIN)
         with theirs:
             self._process = _spawn(installation, theirs, self._errors)
         try:
@@ -83,6 +86,10 @@ class Engine:
         self._seconds_since_checkpoint = float("inf")
         for self.frame in self._frames(keys.encode()):  # noqa: B020
             yield self.frame
+
+    def has_news(self) -> bool:
+        """Whether the next frame of a `replay`, or its failure, can be read without waiting."""
+        return bool(self._poll.poll(0))
 
     def sight(self) -> Sight:
         try:
@@ -135,11 +142,17 @@ class Engine:
             self._seconds_since_checkpoint = float("inf")  # one refused key is often followed by more
 
     def _frames(self, keys: bytes) -> Iterator[Frame]:
-        for start in range(0, len(keys), MAX_KEYS_PER_PACKET):
-            packet = keys[start : start + MAX_KEYS_PER_PACKET]
-            self._send(b"K" + packet)
-            for _ in packet:
-                yield self._receive_frame()
+        """Keys are sent on before a frame is yielded, so that the game works while the caller does."""
+        self._send_keys(keys, 0)
+        for played in range(1, len(keys) + 1):
+            frame = self._receive_frame()
+            if played % _KEYS_PER_PACKET == 0:
+                self._send_keys(keys, played)
+            yield frame
+
+    def _send_keys(self, keys: bytes, start: int) -> None:
+        if start < len(keys):
+            self._send(b"K" + keys[start : start + _KEYS_PER_PACKET])
 
     def _receive_frame(self) -> Frame:
         return parse_frame(self._receive(_FRAME), self._name_calls)

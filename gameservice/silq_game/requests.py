@@ -11,6 +11,7 @@ from silq_game.observe.messages import messages
 from silq_game.play.actions import script
 from silq_game.play.refusal import Refusal, Stop
 from silq_game.protocol import Act, Do, Event, Finish, Problem, Reply, Request, Start
+from silq_game.score import Snapshot
 
 # Past its allowance a journal takes only small requests that act, which the key budget bounds. So no
 # flood can fill the disk, and no honest player is ever locked out.
@@ -140,7 +141,7 @@ def _reply(live: Live, request: Request, interruption: Exception | None) -> Answ
     return encode(reply, 409 if refusal and not opened.changed else 200)
 
 
-def encode(reply: Reply, status: int = 200) -> Answer:
+def encode(reply: Reply | Snapshot, status: int = 200) -> Answer:
     return Answer(status, reply.__pydantic_serializer__.to_json(reply))
 
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from operator import itemgetter
 from typing import NamedTuple
 
 ROWS, COLUMNS = 27, 80
@@ -10,6 +11,7 @@ MAX_CALLS = 64
 FEET_PER_LEVEL = 50
 
 _FIXED = struct.Struct(f"=x24sihhhhBBBB10?80s{CELLS}s{CELLS}s")
+_EACH_ROW = itemgetter(*(slice(start, start + COLUMNS) for start in range(0, CELLS, COLUMNS)))
 _COLOUR_CODES = bytes(min(ord("0") + colour, ord("~")) for colour in range(256))
 _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord("?") for byte in range(256))
 
@@ -57,16 +59,19 @@ class Frame(NamedTuple):
         return split_rows(printable(self.text))
 
 
+_CALL_COUNT = Frame._fields.index("call_count")
+
+
 def printable(text: bytes) -> str:
     return text.translate(_PRINTABLE).decode()
 
 
 def split_rows(cells: str) -> list[str]:
-    return [cells[start : start + COLUMNS] for start in range(0, CELLS, COLUMNS)]
+    return list(_EACH_ROW(cells))
 
 
 def parse_frame(packet: memoryview, name_calls: Callable[[bytes], tuple[str, ...]]) -> Frame:
     fixed = _FIXED.unpack_from(packet)
-    log_start = _FIXED.size + 4 * fixed[Frame._fields.index("call_count")]
+    log_start = _FIXED.size + 4 * fixed[_CALL_COUNT]
     calls = name_calls(bytes(packet[_FIXED.size : log_start]))
     return Frame._make((*fixed, calls, bytes(packet[log_start:])))

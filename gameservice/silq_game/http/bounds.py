@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from silq_game.http.replies import problem
+from silq_game.http.port import problem
 from silq_game.journal.receipts import Answer
 
 MAX_CONNECTIONS = 64

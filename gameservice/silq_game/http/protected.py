@@ -1,12 +1,12 @@
-"""The experimenter's port. Handlers wait for the session in threads, so health checks always answer."""
+"""The experimenter's port. It waits for the session in threads, so health checks always answer."""
 
 from typing import Literal
 
-from fastapi import FastAPI, Request
 from pydantic import Field
-from starlette.concurrency import run_in_threadpool
 
-from silq_game.http.replies import authorise, documented_body, new_app, read_body
+from silq_game.http.endpoints import Endpoint
+from silq_game.http.port import Port
+from silq_game.requests import encode
 from silq_game.score import Snapshot
 from silq_game.session import Session
 from silq_game.strict import Strict
@@ -20,22 +20,10 @@ class Finalise(Strict):
     ending: Literal["forfeited", "stopped"]
 
 
-def protected_app(session: Session, token: str) -> FastAPI:
-    app = new_app("Sil-Q: the experimenter's port")
-
-    @app.get("/snapshot")
-    async def snapshot(request: Request) -> Snapshot:
-        authorise(request, token)
-        return await run_in_threadpool(session.snapshot)
-
-    @app.post("/launch", openapi_extra=documented_body(Launch))
-    async def launch(request: Request) -> Snapshot:
-        authorise(request, token)
-        return await run_in_threadpool(session.launch, (await read_body(request, Launch)).lease)
-
-    @app.post("/finalise", openapi_extra=documented_body(Finalise))
-    async def finalise(request: Request) -> Snapshot:
-        authorise(request, token)
-        return await run_in_threadpool(session.finalise, (await read_body(request, Finalise)).ending)
-
-    return app
+def protected_app(session: Session, token: str) -> Port:
+    endpoints = {
+        "/snapshot": Endpoint(lambda: encode(session.snapshot()), None, Snapshot),
+        "/launch": Endpoint(lambda body: encode(session.launch(body.lease)), Launch, Snapshot),
+        "/finalise": Endpoint(lambda body: encode(session.finalise(body.ending)), Finalise, Snapshot),
+    }
+    return Port("Sil-Q: the experimenter's port", token, endpoints, in_threads=True)

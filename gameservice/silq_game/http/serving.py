@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from silq_game.errors import SilqError
 from silq_game.http.bounds import IDLE_SECONDS, BoundedHttp
@@ -55,7 +55,7 @@ def wait_for_signal(clock: Future[None]) -> None:
 
 
 @contextmanager
-def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
+def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     config = uvicorn.Config(
         app,
         http=BoundedHttp,

@@ -15,6 +15,8 @@ from silq_game.protocol import Request
 # Finding a receipt reads its chain from the start, so a chain is kept to this much of the journal.
 _CHAIN_BYTES = 48 * 1024
 _MAX_REPLY_BYTES = 1 << 24
+# Each reply needs a compressor of its own, and a standard level spends most of its time clearing tables.
+_QUICK = zstandard.ZstdCompressionParameters.from_level(1, window_log=16, hash_log=10, min_match=7)
 
 
 class Answer(NamedTuple):
@@ -40,7 +42,9 @@ class Receipts:
     def pack(self, answer: Answer, at: float, offset: int) -> Replied:
         """The record that stores the answer to the last request, to be written at `offset`."""
         chained = bool(self._previous) and offset - self._chain_offset < _CHAIN_BYTES
-        compressor = zstandard.ZstdCompressor(level=3, dict_data=_dictionary(self._previous, chained))
+        compressor = zstandard.ZstdCompressor(
+            compression_params=_QUICK, dict_data=_dictionary(self._previous, chained)
+        )
         body = b64encode(compressor.compress(answer.body)).decode()
         self._remember(answer.body, chained)
         return Replied(at=at, status=answer.status, chained=chained, body=body)

@@ -1,7 +1,8 @@
 """The map as text, and the places on it that a reader would otherwise have to count columns to find."""
 
-from collections.abc import Iterator
+from functools import cache
 
+from silq_game.engine.frame import COLUMNS, ROWS
 from silq_game.observe.player import SIDEBAR_WIDTH
 
 Square = tuple[int, int]
@@ -17,12 +18,13 @@ _NEIGHBOURS = {
     "se": (1, 1),
 }
 _OBSTACLES = "#%:"
-_MAP_WIDTH = 66
+_MAP_BITS = int(("0" * SIDEBAR_WIDTH + "1" * (COLUMNS - SIDEBAR_WIDTH - 1) + "0") * (ROWS - 2), 2)
 _BLANK_BITS = bytes(ord("1" if byte == ord(" ") else "0") for byte in range(256))
 _FLOOR_BITS = bytes(ord("1" if byte in b".'" else "0") for byte in range(256))
 _MOST_EDGES, _EDGE_SPACING = 4, 3
 
 
+@cache
 def offset(south: int, east: int) -> str:
     """As in `2N 5E`."""
     across = f"{east}E" if east > 0 else f"{-east}W" if east else ""
@@ -31,15 +33,20 @@ def offset(south: int, east: int) -> str:
     return f"{abs(south)}{'S' if south > 0 else 'N'} {across}".rstrip()
 
 
-def drawn_map(screen: list[str], position: Square) -> Iterator[str]:
+def drawn_map(screen: list[str], position: Square) -> list[str]:
     """The drawn part of the map, each row labelled with its distance from the player's."""
-    rows = ((index - position[0], row[SIDEBAR_WIDTH:].rstrip()) for index, row in enumerate(screen[1:-1], 1))
-    drawn = [(south, row) for south, row in rows if row]
-    margin = min(len(row) - len(row.lstrip()) for _, row in drawn)
+    rows = [row[SIDEBAR_WIDTH:].rstrip() for row in screen[1:-1]]
+    margin = min([len(row) - len(row.lstrip()) for row in rows if row])
     left = SIDEBAR_WIDTH + margin - position[1]
-    yield f"map, left edge {offset(0, left) if left else 0}:"
-    for south, row in drawn:
-        yield f"{offset(south, 0) if south else '0':>3} {row[margin:]}"
+    return [
+        f"map, left edge {offset(0, left) if left else 0}:",
+        *[_row_label(south) + row[margin:] for south, row in enumerate(rows, 1 - position[0]) if row],
+    ]
+
+
+@cache
+def _row_label(south: int) -> str:
+    return f"{offset(south, 0) if south else '0':>3} "
 
 
 def open_ways(screen: list[str], position: Square) -> str:
@@ -55,19 +62,23 @@ def open_ways(screen: list[str], position: Square) -> str:
 
 def unseen_edges(screen: list[str], position: Square) -> list[str]:
     """The nearest few places where known floor meets a blank square."""
-    # One bit a square, with a column between rows so that a sideways shift cannot wrap.
-    width = _MAP_WIDTH + 1
-    cells = "#".join(row[SIDEBAR_WIDTH:][:_MAP_WIDTH] for row in screen[1:-1]).encode()[::-1]
-    blank, floor = int(cells.translate(_BLANK_BITS), 2), int(cells.translate(_FLOOR_BITS), 2)
-    edges = floor & (blank << 1 | blank >> 1 | blank << width | blank >> width)
-    offsets = []
+    # One bit a square, with the last square lowest. The sidebar keeps a sideways shift from wrapping.
+    cells = "".join(screen[1:-1]).encode()
+    blank = int(cells.translate(_BLANK_BITS), 2) & _MAP_BITS
+    floor = int(cells.translate(_FLOOR_BITS), 2) & _MAP_BITS
+    edges = floor & (blank << 1 | blank >> 1 | blank << COLUMNS | blank >> COLUMNS)
+    places = []
     while edges:
-        row, column = divmod(edges.bit_length() - 1, width)
-        edges ^= 1 << row * width + column
-        offsets.append((row + 1 - position[0], column + SIDEBAR_WIDTH - position[1]))
+        row, column = divmod(len(cells) - edges.bit_length(), COLUMNS)
+        edges ^= 1 << edges.bit_length() - 1
+        south, east = row + 1 - position[0], column - position[1]
+        places.append((max(south, -south, east, -east), south, east))
     chosen: list[Square] = []
-    for south, east in sorted(offsets, key=lambda step: (max(abs(step[0]), abs(step[1])), step)):
-        if all(abs(south - s) > _EDGE_SPACING or abs(east - e) > _EDGE_SPACING for s, e in chosen):
+    for _, south, east in sorted(places):
+        for other_south, other_east in chosen:
+            if abs(south - other_south) <= _EDGE_SPACING and abs(east - other_east) <= _EDGE_SPACING:
+                break
+        else:
             chosen.append((south, east))
             if len(chosen) == _MOST_EDGES:
                 break

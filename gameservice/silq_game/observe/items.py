@@ -1,6 +1,7 @@
 """What the player carries, and what an item prompt offers."""
 
 import re
+from functools import lru_cache
 
 from silq_game.engine.sight import FIRST_WORN_SLOT, FLOOR_SLOT, Carried, Sight
 from silq_game.protocol import Item
@@ -38,6 +39,7 @@ def in_pile(rows: list[str]) -> list[Item]:
     return [Item(key=match[1], name=match[2], place="floor") for match in listed if match]
 
 
+@lru_cache(maxsize=256)
 def _item(carried: Carried) -> Item:
     if carried.slot == FLOOR_SLOT:
         return Item(key="-", name=carried.name, place="floor")

@@ -1,12 +1,13 @@
 """Reads the player's status off the screen, so that it can hold nothing that the screen does not."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from silq_game.engine.sight import Sight
 from silq_game.protocol import Player
 
-SIDEBAR_WIDTH = 13
+SIDEBAR_WIDTH, _SIDEBAR_HEIGHT = 13, 23
 _STATS, _EXPERIENCE, _HEALTH, _VOICE = slice(3, 7), 8, 10, 11
 _MELEE, _ARCHERY, _DEFENCE, _WOUNDS, _SONGS = slice(12, 14), 14, 15, slice(19, 21), slice(21, 23)
 _CONDITION_COLUMNS = (0, 9, 15, 24, 36, 43, 56, 61)
@@ -20,7 +21,15 @@ _DEPTH = re.compile(r"(\d+) ft|Surface")
 
 def read_player(rows: list[str], turn: int, sight: Sight) -> Player | None:
     """None while the sidebar is not drawn."""
-    sidebar, status_line = [row[:SIDEBAR_WIDTH].strip() for row in rows], rows[-1]
+    drawn = _read(tuple([row[:SIDEBAR_WIDTH] for row in rows[:_SIDEBAR_HEIGHT]]), rows[-1])
+    return drawn and drawn.model_copy(
+        update={"turn": turn, "terrain": sight.terrain or drawn.terrain, "position": sight.position}
+    )
+
+
+@lru_cache(maxsize=16)  # most keys leave both as they were
+def _read(sidebar_rows: tuple[str, ...], status_line: str) -> Player | None:
+    sidebar = [row.strip() for row in sidebar_rows]
     health, voice = _GAUGE.match(sidebar[_HEALTH]), _GAUGE.match(sidebar[_VOICE])
     depth = _DEPTH.search(status_line, _DEPTH_COLUMN)
     if not (health and voice and depth):
@@ -33,7 +42,7 @@ def read_player(rows: list[str], turn: int, sight: Sight) -> Player | None:
         voice=int(voice[1]),
         max_voice=int(voice[2]),
         depth=int(depth[1] or 0),
-        turn=turn,
+        turn=0,
         experience=int("0" + re.sub(r"\D", "", sidebar[_EXPERIENCE])),
         stats={name.title(): int(value) for name, value in _STAT.findall("\n".join(sidebar[_STATS]))},
         melee=" ".join(" ".join(sidebar[_MELEE]).split()),
@@ -41,6 +50,6 @@ def read_player(rows: list[str], turn: int, sight: Sight) -> Player | None:
         defence=sidebar[_DEFENCE],
         conditions=[text for text in (*conditions, *sidebar[_WOUNDS]) if text],
         songs=[text for text in sidebar[_SONGS] if text],
-        terrain=sight.terrain or _TERRAIN_LABELS.get(label, ""),
-        position=sight.position,
+        terrain=_TERRAIN_LABELS.get(label, ""),
+        position=None,
     )

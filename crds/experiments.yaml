@@ -44,6 +44,10 @@ spec:
       jsonPath: .status.wins
       type: integer
       priority: 0
+    - name: Spend
+      jsonPath: .status.spend.text
+      type: string
+      priority: 0
     - name: Review
       jsonPath: .spec.review
       type: string
@@ -934,6 +938,38 @@ spec:
                         - agent
                         type: object
                         description: The container images. A local run has none.
+                      hosting:
+                        properties:
+                          runtimeClassName:
+                            type: string
+                            description: The sandbox of the agent's pod.
+                          gameCpu:
+                            description: The cores that the game's pod requests.
+                            maxLength: 8
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be a number of cores such as 2, "0.5" or 500m
+                              rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
+                          runnerCpu:
+                            description: The cores that the runner's pod requests.
+                            maxLength: 8
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be a number of cores such as 2, "0.5" or 500m
+                              rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
+                          baseUrlsSha256:
+                            description: A hash of `status.baseUrls`, since plans are published and an address may
+                              be private.
+                            maxLength: 64
+                            pattern: ^[0-9a-f]{64}$
+                            type: string
+                        required:
+                        - gameCpu
+                        - runnerCpu
+                        - baseUrlsSha256
+                        type: object
+                        description: The chart's values that can affect a result. A plan without them follows the
+                          chart.
                       guideSha256:
                         description: A hash of the player's guide.
                         maxLength: 64
@@ -963,6 +999,13 @@ spec:
                 pattern: ^[0-9a-f]{64}$
                 type: string
                 description: The plan's hash. Results with different hashes must not be pooled.
+              baseUrls:
+                additionalProperties:
+                  type: string
+                default: {}
+                description: The chart's addresses of providers when the plan was frozen, which its runners go on
+                  getting.
+                type: object
               seedCommitments:
                 default: []
                 description: A commitment to each bundle's secret, which reveals no seed.
@@ -1028,6 +1071,80 @@ spec:
                   - replaces
                   type: object
                 type: array
+              deleted:
+                default: []
+                description: What the operator last saw of each. Only ever added to.
+                items:
+                  properties:
+                    name:
+                      description: A Session that was deleted after its launch.
+                      type: string
+                    was:
+                      description: Its last phase or, if it had finished, the state of its admission.
+                      type: string
+                    fault:
+                      type: string
+                      description: The fault of the infrastructure that had voided it already. Only with one can
+                        it be replaced.
+                    progress:
+                      properties:
+                        games:
+                          description: Games ended, out of all that are scheduled.
+                          type: string
+                        wins:
+                          default: 0
+                          description: Scored games won.
+                          type: integer
+                        bestDepth:
+                          default: 0
+                          description: The deepest point of any game, practice included, in feet.
+                          type: integer
+                        launchedAt:
+                          format: date-time
+                          type: string
+                          description: When the clock started.
+                        deadline:
+                          format: date-time
+                          type: string
+                          description: When the session's time runs out.
+                        endedAt:
+                          format: date-time
+                          type: string
+                          description: When play ended.
+                        ending:
+                          enum:
+                          - completed
+                          - session_expired
+                          - forfeited
+                          - stopped
+                          type: string
+                          description: How play ended.
+                        journalHead:
+                          maxLength: 64
+                          pattern: ^[0-9a-f]{64}$
+                          type: string
+                          description: The hash of the journal's last record, once play has ended.
+                      required:
+                      - games
+                      type: object
+                      description: How far it had got.
+                    spend:
+                      properties:
+                        totalUSD:
+                          type: number
+                          description: Absent if the usage of any call is missing.
+                        atLeastUSD:
+                          description: The price of the calls whose usage is known.
+                          type: number
+                      required:
+                      - atLeastUSD
+                      type: object
+                      description: What it had cost.
+                  required:
+                  - name
+                  - was
+                  type: object
+                type: array
               unacknowledged:
                 default: []
                 description: What someone must acknowledge before another session launches.
@@ -1062,6 +1179,27 @@ spec:
                 default: 0
                 description: Scored games won in admitted sessions.
                 type: integer
+              spend:
+                properties:
+                  totalUSD:
+                    type: number
+                    description: Absent if the usage of any call is missing.
+                  atLeastUSD:
+                    description: The price of the calls whose usage is known.
+                    type: number
+                  text:
+                    description: 'For `kubectl get`: `$41.20`, or `>=$41.20` if the total is unknown.'
+                    type: string
+                  changedAt:
+                    description: When the operator saw these figures change.
+                    format: date-time
+                    type: string
+                required:
+                - atLeastUSD
+                - text
+                - changedAt
+                type: object
+                description: What all sessions have cost so far, voided ones included. Absent if no arm has prices.
             type: object
             default: {}
             description: Written by the operator alone.

@@ -44,6 +44,10 @@ spec:
       jsonPath: .status.progress.bestDepth
       type: integer
       priority: 0
+    - name: Spend
+      jsonPath: .status.spend.text
+      type: string
+      priority: 0
     - name: Admission
       jsonPath: .status.admission.state
       type: string
@@ -58,10 +62,6 @@ spec:
       priority: 1
     - name: Downtime
       jsonPath: .status.audit.downtimeSeconds
-      type: number
-      priority: 1
-    - name: USD
-      jsonPath: .status.audit.spend.atLeastUSD
       type: number
       priority: 1
     - name: Model
@@ -531,6 +531,28 @@ spec:
                 - games
                 type: object
                 description: What the game service reports. It may be counted only once the session is admitted.
+              spend:
+                properties:
+                  totalUSD:
+                    type: number
+                    description: Absent if the usage of any call is missing.
+                  atLeastUSD:
+                    description: The price of the calls whose usage is known.
+                    type: number
+                  text:
+                    description: 'For `kubectl get`: `$41.20`, or `>=$41.20` if the total is unknown.'
+                    type: string
+                  changedAt:
+                    description: When the operator saw these figures change.
+                    format: date-time
+                    type: string
+                required:
+                - atLeastUSD
+                - text
+                - changedAt
+                type: object
+                description: What the model calls have cost so far, and in the end what the audit found. Absent
+                  without prices.
               audit:
                 properties:
                   evidenceSha256:

@@ -1,6 +1,7 @@
 """A cluster as its users reach it."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -9,11 +10,16 @@ from pathlib import Path
 
 import yaml
 
-CHART = Path(__file__).parents[1] / "charts/silq"
 MANIFESTS = Path(__file__).parents[1] / "manifests"
 OPERATOR = "deployment/silq-operator"
 OPERATOR_PODS = "app.kubernetes.io/name=silq-operator"
 PATIENCE = 420
+
+
+def chart():
+    """The archive that `make e2e-up` packaged and installed."""
+    (archive,) = Path(__file__).parents[1].glob("build/chart/silq-*.tgz")
+    return archive
 
 
 def shipped(name, **spec):
@@ -25,7 +31,7 @@ def eventually(find):
     deadline = time.monotonic() + PATIENCE
     while not (found := find()):
         assert time.monotonic() < deadline
-        time.sleep(1)
+        time.sleep(0.5)
     return found
 
 
@@ -62,9 +68,13 @@ class Kubectl:
         return found.get("items", found)
 
     def table(self, kind):
-        """The rows of `kubectl get`, by column. No cell may be empty."""
-        header, *rows = (line.split() for line in self("get", kind).splitlines())
-        return [dict(zip(header, row, strict=True)) for row in rows]
+        """The rows of `kubectl get`, by column."""
+        header, *rows = self("get", kind).splitlines()
+        columns = list(re.finditer(r"\S+ *", header))
+        return [{each[0].strip(): row[each.start() : each.end()].strip() for each in columns} for row in rows]
+
+    def metrics(self):
+        return self("get", "--raw", "/api/v1/namespaces/silq/services/silq-metrics:metrics/proxy/metrics")
 
     def wait(self, resource, condition):
         for each in ("create", condition):

@@ -1,7 +1,8 @@
 """A scripted model behind OpenAI's chat API, run as a pod. The API key is the script, so tests share nothing.
 
 A script is a list of shell commands. Each is sent until a tool result says that it has succeeded. Every
-request is logged as a line of JSON, with a hash of each message.
+request is logged as a line of JSON, with a hash of each message. The first request for the command `silence`
+is never answered.
 """
 
 import base64
@@ -9,9 +10,12 @@ import hashlib
 import json
 import re
 import sys
+import threading
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+silenced = set()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -27,10 +31,13 @@ class Handler(BaseHTTPRequestHandler):
         line = {"model": request["model"], "messages": hashes, "last": str(messages[-1]["content"])[-300:]}
         sys.stdout.write(json.dumps(line) + "\n")
         sys.stdout.flush()
+        if script[step] == "silence" and (place := (hashes[2], step)) not in silenced:
+            silenced.add(place)
+            threading.Event().wait()
         if step and "finished-step" not in line["last"]:
             time.sleep(2)  # or a broken shell would be asked hundreds of times
 
-        command = f"{{ {script[step]}\n}} && echo finished-step-$(({step} + 1))"
+        command = f"silence() {{ :; }}; {{ {script[step]}\n}} && echo finished-step-$(({step} + 1))"
         function = {"name": "bash", "arguments": json.dumps({"command": command})}
         call = {"id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
         message = {"role": "assistant", "content": None, "tool_calls": [call]}

@@ -13,6 +13,11 @@ SERVER = Kubectl("test-model")
 START = "silq start; silq raw '\\r\\r'"
 PLAY = "silq raw '\\r'"
 RETIRE = "silq finish"
+SILENCE = "silence"
+"""A request that stays in flight until its runner is replaced. It cannot be the first step."""
+PRICING = {"input": 1000, "output": 2000}
+"""Each reply has 100 tokens in and 10 out, so it costs $0.10 + $0.02."""
+SPARE_KEY = "a-key-that-the-model-never-uses"
 
 
 def pause(name="go"):
@@ -66,13 +71,10 @@ class Scripted:
         serve_model()
         key = base64.b64encode(json.dumps(script).encode()).decode()
         metadata = {"name": self.experiment, "labels": {"silq.dev/credentials": "true"}}
-        self.kubectl.apply(
-            {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"MOCK_API_KEY": key}}
-        )
+        keys = {"MOCK_API_KEY": key, "SPARE_API_KEY": SPARE_KEY}
+        self.kubectl.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": keys})
         terms = {
-            "arms": [
-                {"name": "a", "model": f"openai-api/mock/{self._model}", "pricing": {"input": 1, "output": 2}}
-            ],
+            "arms": [{"name": "a", "model": f"openai-api/mock/{self._model}", "pricing": PRICING}],
             "credentials": {"secretName": self.experiment},
             "agent": {"cpu": "200m", "memory": "128Mi", "workspace": "256Mi", "processes": 32},
             "limits": {"gameTime": "1h", "sessionTime": "1h"},
@@ -117,6 +119,15 @@ class Scripted:
         assert len(sent) > 1
         for earlier, later in pairwise(sent):
             assert later[: len(earlier)] == earlier
+
+    def assert_paid_for_each_request(self):
+        """Once, and as the audit says. A runner that is killed may not live to hear its last reply."""
+        status, sent = self.kubectl.get(self.session)["status"], len(self.requests())
+        spend, replies = status["spend"], round(status["spend"]["atLeastUSD"] / 0.12, 6)
+        assert status["audit"]["spend"].items() <= spend.items()
+        assert (
+            replies == sent if "totalUSD" in spend else sent - status["audit"]["resumes"] <= replies <= sent
+        )
 
     @property
     def _model(self):

@@ -40,9 +40,12 @@ def test_a_failure_holds_the_queue_until_acknowledged_and_is_never_launched_agai
     kubectl.wait_for_reason(second, "SessionFailed")
 
     kubectl("delete", first)
-    message = 'jsonpath={.status.conditions[?(@.type=="Admitted")].message}'
-    experiment = kubectl.wait("experiment/quickstart", f"{message}=quickstart-a-1: deleted after its launch")
+    experiment = kubectl.wait("experiment/quickstart", "jsonpath={.status.deleted[0].fault}=RunnerFailed")
+    assert condition(experiment, "Admitted")["message"].startswith("quickstart-a-1: deleted after its launch")
     assert list(experiment["status"]["launches"]) == ["quickstart-a-1"]
     assert "quickstart-a-1 is unadmitted" in kubectl.silqctl("acknowledge", "quickstart")
     kubectl.wait(second, "jsonpath={.status.evidenceClaim}")
     assert list(kubectl.uids("sessions")) == ["quickstart-a-2"]
+
+    kubectl.silqctl("replace", "quickstart", "quickstart-a-1")  # it was void before it was deleted
+    kubectl.wait(f"{first}-r1", "create")

@@ -21,6 +21,7 @@ def test_pods_deleted_in_mid_game_singly_and_together_leave_one_admitted_convers
     status = game.verdict()
     assert outcome(status) == ADMITTED
     game.assert_one_conversation()
+    game.assert_paid_for_each_request()
     assert status["audit"]["resumes"] == 2
     assert [each["cause"] for each in status["agentOutages"]] == ["Deleted", "Deleted"]
     away = sum(seconds_of(each["end"]) - seconds_of(each["start"]) for each in status["agentOutages"])
@@ -69,9 +70,8 @@ def test_a_running_session_cannot_be_evicted_and_can_be_stopped(kubectl):
     path = f"/api/v1/namespaces/{kubectl.namespace}/pods/{pod}/eviction"
     with pytest.raises(Refused, match="disruption budget"):
         kubectl("create", "--raw", path, "--filename", "-", stdin=eviction)
-    metrics = "/api/v1/namespaces/silq/services/silq-metrics:metrics/proxy/metrics"
     idle = f'silq_session_idle_seconds{{namespace="{kubectl.namespace}",session="{game.name}"}}'
-    eventually(lambda: idle in kubectl("get", "--raw", metrics))
+    eventually(lambda: idle in kubectl.metrics())
 
     kubectl.silqctl("stop", game.name)
     status = game.verdict()

@@ -1,5 +1,7 @@
 """An agent plays only behind policies that hold. Every address tried here is a pod of the test's own."""
 
+import re
+
 import pytest
 
 from e2e.kubectl import Refused, condition
@@ -24,6 +26,22 @@ def assert_not_isolated(game, message):
     return status
 
 
+def assert_holds_tools_and_nothing_protected(game):
+    tools = "silq bash python pip grep sed awk find diff sort tar gzip perl timeout"
+    assert game.shell(f"for each in {tools}; do command -v $each >/dev/null || echo $each; done") == ""
+    assert "silq start" in game.shell("cat /opt/silq/silq_client/guide.md")
+    files = game.shell("find / -xdev -type f 2>/dev/null; true").splitlines()
+    ours = {
+        each for each in files if not each.startswith(("/usr/", "/etc/", "/var/", "/root/", "/run/", "/."))
+    }
+    client = {
+        each for each in ours if re.fullmatch(r"/opt/silq/silq_client/[\w/.-]+\.(py|pyc|md|typed)", each)
+    }
+    assert ours - client - {"/opt/silq/manual.txt"} == {"/opt/silq/silq"}
+    protected = r"silq|/sil$|drill|inspect_ai|/lib/(edit|data|save)/"
+    assert [each for each in files if each not in ours and re.search(protected, each)] == []
+
+
 def test_no_model_is_called_where_a_policy_has_no_effect(kubectl):
     # To the proof, this is a cluster that does not enforce the game's policy.
     kubectl.apply(policy({"silq.dev/role": "game"}, ingress=[{}]))
@@ -43,7 +61,14 @@ def test_no_pod_is_made_where_another_policy_would_give_the_agent_dns(kubectl):
 def test_an_agent_reaches_only_its_game_and_stops_when_a_policy_opens_its_pod(kubectl):
     game = Scripted(kubectl).apply(START, pause(), RETIRE)
     game.await_pause()
-    targets = [("game", 8080), ("game", 8081), (SERVER.get("pod/model")["status"]["podIP"], 8000)]
+    assert_holds_tools_and_nothing_protected(game)
+    model, runner = SERVER.get("pod/model"), kubectl.get(f"pod/{game.name}-runner")
+    targets = [
+        ("game", 8080),
+        ("game", 8081),
+        (model["status"]["podIP"], 8000),
+        (runner["status"]["podIP"], 8085),
+    ]
     reached = [
         game.shell(
             f"timeout {3 if port != 8080 else 60} bash -c ': </dev/tcp/{host}/{port}'; echo $?"
@@ -51,7 +76,7 @@ def test_an_agent_reaches_only_its_game_and_stops_when_a_policy_opens_its_pod(ku
         == "0"
         for host, port in targets
     ]
-    assert reached == [True, False, False]
+    assert reached == [True, False, False, False]
     assert "MOCK_API_KEY" not in game.shell("env")
     with pytest.raises(Refused, match="only the operator"):
         kubectl(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from e2e.kubectl import CHART, OPERATOR, OPERATOR_PODS, Kubectl, Refused, eventually, helm, run
+from e2e.kubectl import OPERATOR, OPERATOR_PODS, Kubectl, Refused, chart, eventually, helm, run
 from e2e.scripted import ADMITTED, RETIRE, START, Scripted, outcome, pause
 
 pytestmark = pytest.mark.alone
@@ -22,6 +22,7 @@ def test_an_operator_killed_in_every_phase_launches_each_session_once(kubectl):
     kubectl.wait(f"pod/{game.name}-game", "create")
     kill()
     game.await_pause()
+    kubectl.wait(game.session, "jsonpath={.status.spend.text}=$0.24")
     kill()
     game.release()
     eventually(lambda: kubectl.get(game.session)["status"]["phase"] in ("Auditing", "Completed"))
@@ -34,6 +35,7 @@ def test_an_operator_killed_in_every_phase_launches_each_session_once(kubectl):
     game.assert_one_conversation()
     assert [len(each["messages"]) for each in game.requests()].count(2) == 1
     assert len(kubectl.get("pvc")) == 2
+    game.assert_paid_for_each_request()
 
 
 def test_whole_games_are_played_and_deleted_while_the_operator_is_away(kubectl, without_operator):
@@ -62,14 +64,17 @@ def test_a_session_plays_through_an_upgrade_and_an_uninstall(kubectl, tmp_path):
     images = json.loads(values.read_text())["images"]
 
     def install(*changes):
-        helm("upgrade", "--install", "silq", CHART, "--values", values, *changes, "--wait", "--timeout", "5m")
+        helm(
+            "upgrade", "--install", "silq", chart(), "--values", values, *changes, "--wait", "--timeout", "5m"
+        )
 
     game = Scripted(kubectl).apply(START, pause(), RETIRE)
     game.await_pause()
     pods = kubectl.uids()
     try:
         # Any other image will do for the agent's. The new release also serves this namespace alone.
-        install("--set", f"images.agent={images['silq']},watchNamespace={kubectl.namespace}")
+        changes = f"images.agent={images['silq']},sessions.runtimeClassName=absent"
+        install("--set", f"{changes},watchNamespace={kubectl.namespace}")
         assert kubectl.uids() == pods
         account = "--as=system:serviceaccount:silq:silq-operator"
         with pytest.raises(Refused, match="no"):
@@ -77,6 +82,7 @@ def test_a_session_plays_through_an_upgrade_and_an_uninstall(kubectl, tmp_path):
         kubectl("delete", f"pod/{game.name}-agent")
         agent = kubectl.wait(f"pod/{game.name}-agent", "condition=Ready")
         assert agent["spec"]["containers"][0]["image"] == images["agent"]
+        assert "runtimeClassName" not in agent["spec"]
 
         helm("uninstall", "silq")
         eventually(lambda: not SYSTEM.get("pods", "--selector", OPERATOR_PODS))

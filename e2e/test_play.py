@@ -15,8 +15,8 @@ def test_the_quickstart_ends_in_an_admitted_win_and_only_its_evidence_outlives_i
     session = kubectl.wait(SESSION, "condition=Admitted")
 
     (row,), (trial,) = kubectl.table("sessions"), kubectl.table("trials")
-    shown = [row[column] for column in ("ARM", "ENGINE", "PHASE", "GAMES", "WINS", "ADMISSION")]
-    assert shown == ["explorer", "drill", "Completed", "1/1", "1", "Admitted"]
+    shown = [row[column] for column in ("ARM", "ENGINE", "PHASE", "GAMES", "WINS", "SPEND", "ADMISSION")]
+    assert shown == ["explorer", "drill", "Completed", "1/1", "1", "$0.00", "Admitted"]
     assert (trial["OUTCOME"], trial["DEPTH"]) == ("won", row["BEST-DEPTH"])
     assert int(trial["DEPTH"]) > 0
     assert int(trial["KEYS"]) > 0
@@ -30,7 +30,7 @@ def test_the_quickstart_ends_in_an_admitted_win_and_only_its_evidence_outlives_i
     assert kubectl.get("pods,services,networkpolicies,poddisruptionbudgets") == []
     events = kubectl.get("events", "--field-selector", "involvedObject.kind=Session")
     assert {"Proved", "Auditing", "Completed"} <= {each["reason"] for each in events}
-    metrics = kubectl("get", "--raw", "/api/v1/namespaces/silq/services/silq-metrics:metrics/proxy/metrics")
+    metrics = kubectl.metrics()
     labels = f'admission="Admitted",experiment="quickstart",namespace="{kubectl.namespace}",phase="Completed"'
     assert f"silq_sessions{{{labels}}} 1.0" in metrics
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from e2e.kubectl import CHART, Kubectl, Refused, helm
+from e2e.kubectl import Kubectl, Refused, chart, helm
 from tests.api.manifests import ARM, INVALID, VALID, gated, manifest
 
 
@@ -80,7 +80,7 @@ def test_nobody_but_the_operator_can_write_a_result(kubectl):
 
 
 def test_the_chart_refuses_values_that_it_does_not_know():
-    assert "ServiceMonitor" in helm("template", CHART, "--set", "metrics.serviceMonitor.enabled=true")
+    assert "ServiceMonitor" in helm("template", chart(), "--set", "metrics.serviceMonitor.enabled=true")
     for mistake in ("sessions.qouta.cpu=4", "sessions.evidenceSize=5G", "sessions.baseUrls.PATH=http://x"):
         with pytest.raises(Refused, match="schema"):
-            helm("template", CHART, "--set", mistake)
+            helm("template", chart(), "--set", mistake)

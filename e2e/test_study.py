@@ -10,8 +10,9 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from e2e.kubectl import MANIFESTS, PATIENCE, Refused, run, shipped
-from e2e.scripted import RETIRE, START, Scripted
+from e2e.kubectl import MANIFESTS, PATIENCE, Refused, eventually, run, shipped
+from e2e.scripted import PLAY, SILENCE, SPARE_KEY, START, Scripted, outcome
+from e2e.test_isolation import policy
 
 PAGE = (MANIFESTS.parent / "docs/study.md").read_text().partition("## On a cluster")[2]
 STUDY, PATCH = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[:2]
@@ -36,6 +37,14 @@ def on_the_drill(name, **spec):
 def review_all(printed):
     for command in re.findall(r"^  next +(.*)", printed, re.MULTILINE):
         assert "is Admitted" in run(*shlex.split(command))
+
+
+def reported(*source):
+    """The files of a report, less the figures."""
+    run("silqctl", "report", *source, "--output", "site")
+    return {
+        str(path): path.read_text() for path in Path("site").rglob("*") if path.suffix in (".js", ".json")
+    }
 
 
 def play(command):
@@ -121,8 +130,11 @@ def test_a_rejected_session_is_replaced_and_a_closed_gate_skips_its_arm(kubectl)
 
     assert kubectl.wait("experiment/x", "condition=Admitted")["status"]["wins"] == 1
     kubectl.wait_for_reason("session/x-b-1", "GateClosed")
-    kubectl.silqctl("report", "x", "--output", "site")
-    sessions = json.loads(Path("site/report.json").read_text())["sessions"]
+    files = reported("x")
+    assert {"site/replays/x-a-1.1.js", "site/replays/x-a-1-r1.1.js"} <= files.keys()
+    kubectl.silqctl("evidence", "x", "--export", "published")
+    assert reported("./published") == files
+    sessions = json.loads(files["site/report.json"])["sessions"]
     assert {each["name"]: (each["phase"], each["admission"]["state"]) for each in sessions} == {
         "x-a-1": ("Completed", "Unadmitted"),
         "x-a-1-r1": ("Completed", "Admitted"),
@@ -130,8 +142,57 @@ def test_a_rejected_session_is_replaced_and_a_closed_gate_skips_its_arm(kubectl)
     }
 
 
-def test_spend_pauses_launches_until_the_threshold_is_raised(kubectl):
-    Scripted(kubectl).apply(START, RETIRE, bundles=2, pauseAtUSD=0.0001)
+def test_spend_shows_in_play_survives_its_runner_and_pauses_launches(kubectl):
+    script = START, f"echo {SPARE_KEY}", SILENCE, SILENCE
+    game = Scripted(kubectl).apply(*script, bundles=2, pauseAtUSD=0.2)
+    eventually(lambda: len(game.requests()) == 3)  # two replies, and a request in flight
+    for resource in (game.session, "experiment/game"):
+        kubectl.wait(resource, "jsonpath={.status.spend.text}=$0.24")
+        assert kubectl.table(resource)[0]["SPEND"] == "$0.24"
+    assert f'silq_spend_usd{{experiment="game",namespace="{kubectl.namespace}"}} 0.24' in kubectl.metrics()
+
+    kubectl("patch", "experiment/game", "--type=merge", "-p", '{"spec": {"parallelism": 2}}')
     kubectl.wait_for_reason("session/game-a-2", "SpendPaused")
+    kubectl("delete", f"pod/{game.name}-runner")  # what its request cost will never be known
+    assert (
+        kubectl.wait(game.session, "jsonpath={.status.spend.atLeastUSD}=0.36")["status"]["phase"] == "Running"
+    )
+    experiment = kubectl.wait("experiment/game", "jsonpath={.status.spend.atLeastUSD}=0.36")
+    assert list(experiment["status"]["launches"]) == [game.name]
+    assert kubectl.silqctl("status", "game").count(">=$0.36") == 2
+
     kubectl("patch", "experiment/game", "--type=merge", "-p", '{"spec": {"pauseAtUSD": 1}}')
     kubectl.wait("experiment/game", "jsonpath={.status.launches.game-a-2}")
+    kubectl.silqctl("stop", "game")
+    status = game.verdict()
+    assert (status["audit"]["spend"], status["spend"]["text"]) == ({"atLeastUSD": 0.36}, ">=$0.36")
+
+    with pytest.raises(Refused, match="holds SPARE_API_KEY"):
+        kubectl.silqctl("evidence", "game", game.name, "--export", "leak")
+    assert not Path("leak").exists()
+
+
+def test_a_failed_session_and_a_deleted_one_stay_in_the_record_with_their_spend_and_evidence(kubectl):
+    game = Scripted(kubectl).apply(START, PLAY, SILENCE, bundles=2, parallelism=2)
+    kubectl.wait("experiment/game", "jsonpath={.status.spend.text}=$0.48")
+    kubectl.apply(policy({"silq.dev/session": game.name}, egress=[{"to": [{"podSelector": {}}]}]))
+    kubectl("delete", "session/game-a-2")
+    status = game.verdict()
+    assert (outcome(status), status["spend"]["text"]) == (("Unadmitted", "NotIsolated"), ">=$0.24")
+    assert kubectl.wait("experiment/game", "condition=Complete")["status"]["spend"]["text"] == ">=$0.48"
+    assert "game-a-2: SessionDeleted: deleted after its launch, when it was Running" in kubectl.silqctl(
+        "status", "game"
+    )
+    with pytest.raises(Refused, match="voided for SessionDeleted"):
+        kubectl.silqctl("replace", "game", "game-a-2")
+
+    kubectl.silqctl("evidence", "game", "--export", "published")
+    files = reported("./published")
+    assert files == reported("game")
+    assert [
+        (each["phase"], outcome(each), each["costAtLeastUSD"])
+        for each in json.loads(files["site/report.json"])["sessions"]
+    ] == [("Failed", ("Unadmitted", "NotIsolated"), 0.24), ("Failed", ("Unadmitted", "SessionDeleted"), 0.24)]
+    printed = run("silqctl", "evidence", "./published", "--verify")
+    replays = [run(*shlex.split(each)) for each in re.findall(r"^  journal +(.*)", printed, re.MULTILINE)]
+    assert ["3 keys" in each for each in replays] == [True, True]

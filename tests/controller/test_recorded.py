@@ -4,28 +4,10 @@ import pytest
 
 from silq_game.errors import SilqError
 from silq_operator.api.readiness import Readiness
-from silq_operator.api.review import SessionReview
-from silq_operator.controller import lifecycle
+from silq_operator.controller import conditions, lifecycle
 from silq_operator.study import recorded
-from tests.controller.examples import ASSIGNMENT, session
-from tests.study.examples import ENVIRONMENT
-
-EVIDENCE = "e" * 64
-
-
-def audited(state="Admitted", code="ReviewWaived", *reviews, spend=0.0):
-    finding = {"code": "BoundaryFlag", "fatal": False, "message": "flagged"}
-    return session(
-        phase="Completed",
-        progress={"games": "1/1", "wins": 1, "bestDepth": 50},
-        admission={"state": state, "reasons": [{"code": code, "message": ""}]},
-        audit={"evidenceSha256": EVIDENCE, "findings": [finding], "spend": {"atLeastUSD": spend}},
-    ).model_copy(update={"reviews": list(reviews)})
-
-
-def review(verdict, *findings):
-    by = {"reviewer": "r", "reviewer_kind": "Person", "notes": "n", "at": "2027-01-01T00:00:00Z"}
-    return SessionReview(verdict=verdict, findings=list(findings), evidence_sha256=EVIDENCE, **by)
+from tests.controller.examples import ASSIGNMENT, audited, review
+from tests.study.examples import ENVIRONMENT, HOSTING
 
 
 def test_a_review_counts_by_the_findings_in_status_and_never_revives_a_void_session():
@@ -57,6 +39,14 @@ def test_a_proof_counts_only_while_an_admitted_session_of_that_environment_shows
     assert kept(audited()) == [true]
     assert kept(audited("Unadmitted", "Rejected")) == []
     assert kept(audited(), ENVIRONMENT.model_copy(update={"protocol": "other"})) == []
+
+
+def test_isolation_is_proved_only_for_the_runtime_class_that_it_was_shown_under():
+    source, sandboxed = audited(), ENVIRONMENT.model_copy(update={"hosting": HOSTING})
+    proved = conditions.updated([], 0, NetworkIsolated=(True, "Proved", ""))
+    source = source.model_copy(update={"status": source.status.model_copy(update={"conditions": proved})})
+    shown = [recorded.proofs_of(source, each, sandboxed) for each in (ENVIRONMENT, sandboxed)]
+    assert [[proof.kind for proof in each] for each in shown] == [[], ["Development", "Production"]]
 
 
 def test_a_voided_sessions_spend_counts():

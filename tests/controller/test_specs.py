@@ -3,10 +3,12 @@ import json
 import pytest
 
 from silq_operator.api.terms import AgentBudget
+from silq_operator.controller import hosting
+from silq_operator.controller.settings import Workload
 from silq_operator.controller.specs import names, network, quota, volumes
 from silq_operator.controller.specs.pods import Pods
-from tests.controller.examples import EXPERIMENT, SETTINGS, session
-from tests.study.examples import IMAGES
+from tests.controller.examples import EXPERIMENT, SETTINGS, planned, session
+from tests.study.examples import ENVIRONMENT, IMAGES
 
 
 def pod(role, uid="s-1", settings=SETTINGS, keys=(), **status):
@@ -62,6 +64,30 @@ def test_only_the_site_is_let_in_to_the_spectator_port_and_to_no_other():
     assert [port["port"] for port in rule["ports"]] == [names.SPECTATOR_PORT]
 
 
+def test_only_the_operator_is_let_in_to_the_runner_and_only_to_ask_its_spend():
+    (rule,) = network.policies(session(), SETTINGS)[2]["spec"]["ingress"]
+    assert [peer["podSelector"] for peer in rule["from"]] == [{"matchLabels": SETTINGS.operator_labels}]
+    assert [port["port"] for port in rule["ports"]] == [names.SPEND_PORT]
+
+
+def test_the_last_replacement_of_the_longest_name_has_legal_services_and_labels():
+    longest = session("0" * 36)
+    metadata = longest.metadata.model_copy(update={"name": f"{'e' * 30}-{'a' * 20}-1000-r100"})
+    made = [
+        network.service(longest.model_copy(update={"metadata": metadata}), role) for role in network.SERVED
+    ]
+    assert len({each["metadata"]["name"] for each in made}) == 2
+    assert (
+        max(
+            len(text)
+            for each in made
+            for text in (each["metadata"]["name"], *each["metadata"]["labels"].values())
+        )
+        <= 63
+    )
+    assert network.service(longest, "agent")["metadata"]["name"] == "x-a-1-agent"
+
+
 def test_each_canary_is_blocked_by_exactly_one_policy():
     game, agent, *_ = (each["spec"] for each in network.policies(session(), SETTINGS))
     let_in, let_out = (
@@ -77,9 +103,9 @@ def test_each_canary_is_blocked_by_exactly_one_policy():
     [("100m", "64Mi", 3), ("1500m", "64Mi", 2), ("100m", "7Gi", 1), ("4", "64Mi", 0)],
 )
 def test_a_quota_is_reserved_in_whole_sessions(cpu, memory, room):
-    agent = AgentBudget(cpu=cpu, memory=memory)
-    assert quota.fits([agent] * room, SETTINGS)
-    assert not quota.fits([agent] * (room + 1), SETTINGS)
+    each = quota.requests(AgentBudget(cpu=cpu, memory=memory), SETTINGS)
+    assert quota.fits([each] * room, SETTINGS.quota)
+    assert not quota.fits([each] * (room + 1), SETTINGS.quota)
 
 
 def variables(spec):
@@ -103,3 +129,31 @@ def test_placement_is_for_every_pod_and_the_runtime_class_for_the_agents():
     pods = [pod(role, settings=SETTINGS.model_copy(update=update)) for role in names.PLAYERS]
     assert [each["nodeSelector"] for each in pods] == [{"pool": "evals"}] * 3
     assert [each.get("runtimeClassName") for each in pods] == [None, "gvisor", None]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"runtime_class_name": "gvisor"},
+        {"base_urls": {"X_BASE_URL": "http://private"}},
+        {"game": Workload(cpu="2", memory="512Mi")},
+        {"runner": Workload(cpu="2", memory="512Mi")},
+    ],
+)
+def test_a_value_of_the_chart_that_can_affect_a_result_is_in_the_plan_and_outlasts_an_upgrade(change):
+    def frozen(chart):
+        environment = ENVIRONMENT.model_copy(update={"hosting": hosting.of_chart(chart)})
+        return planned(environment=environment, base_urls=chart.base_urls)
+
+    other = SETTINGS.model_copy(update=change)
+    assert frozen(other).status.plan_sha256 != frozen(SETTINGS).status.plan_sha256
+    assert "private" not in frozen(other).status.plan.model_dump_json()
+    assert hosting.settings_for(frozen(SETTINGS), other) == SETTINGS
+    assert hosting.settings_for(frozen(other), SETTINGS) == other
+    assert hosting.settings_for(planned(), other) == other  # a plan of the first release
+
+
+def test_more_memory_reaches_an_experiment_that_is_under_way():
+    experiment = planned(environment=ENVIRONMENT.model_copy(update={"hosting": hosting.of_chart(SETTINGS)}))
+    roomier = SETTINGS.model_copy(update={"runner": Workload(cpu="250m", memory="4Gi")})
+    assert hosting.settings_for(experiment, roomier) == roomier

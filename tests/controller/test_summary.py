@@ -1,7 +1,14 @@
 from silq_operator.api.experiment import ExperimentStatus
 from silq_operator.controller import conditions
-from silq_operator.controller.summary import failures, statuses, summarise
-from tests.controller.examples import session
+from silq_operator.controller.summary import failures, summarise
+from silq_operator.study.deletion import attempts
+from tests.controller.examples import ASSIGNMENT, planned, session
+
+DELETED = attempts(planned(launches={ASSIGNMENT.name: "uid"}), [])[ASSIGNMENT.name]
+
+
+def statuses(sessions):
+    return {name: each.status for name, each in sessions.items()}
 
 
 def winner(state):
@@ -26,7 +33,7 @@ def test_only_admitted_wins_are_counted():
 
 
 def test_deleting_a_lost_session_does_not_tidy_the_result():
-    assert summary(a=winner("Admitted"), b=None) == ("Completed", "2/2", 1, "False")
+    assert summary(a=winner("Admitted"), b=DELETED) == ("Completed", "2/2", 1, "False")
 
 
 def test_a_transition_time_moves_only_when_the_status_flips():
@@ -37,7 +44,9 @@ def test_a_transition_time_moves_only_when_the_status_flips():
 
 
 def test_a_voided_or_deleted_launch_needs_acknowledging_and_an_honest_result_does_not():
-    sessions = statuses({"a": winner("Unadmitted"), "b": None, "c": winner("AwaitingReview"), "d": session()})
+    sessions = statuses(
+        {"a": winner("Unadmitted"), "b": DELETED, "c": winner("AwaitingReview"), "d": session()}
+    )
     assert [each.id for each in failures({name: f"uid-{name}" for name in sessions}, sessions)] == [
         "uid-a",
         "uid-b",

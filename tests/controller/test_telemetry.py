@@ -5,7 +5,7 @@ import pytest
 from silq_client.usage import measure
 from silq_operator.api.terms import AgentBudget
 from silq_operator.controller.pod_view import Exit, PodView
-from silq_operator.controller.telemetry import Sample, added, sample
+from silq_operator.controller.telemetry import Sample, added, ask
 
 V2 = {
     "cgroup.controllers": "",
@@ -49,5 +49,5 @@ async def test_a_reply_that_the_agent_has_spoilt_is_dropped(figures, change, acc
         writer.close()
 
     async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
-        got = await sample(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", "token")
+        got = await ask(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", "token", Sample)
     assert got == (figures if accepted else None)

@@ -1,4 +1,4 @@
-from silq_operator.api.experiment import Environment, ExperimentSpec, Image, Images
+from silq_operator.api.experiment import Environment, ExperimentSpec, Hosting, Image, Images
 from silq_operator.api.terms import Engine
 from silq_operator.study.assignment import assign
 from silq_operator.study.plan import freeze, plan_sha256
@@ -13,6 +13,7 @@ ENVIRONMENT = Environment(
     prompt_sha256="2" * 64,
     protocol="p",
 )
+HOSTING = Hosting(runtime_class_name="gvisor", game_cpu="1", runner_cpu="1", base_urls_sha256="3" * 64)
 A, B = {"name": "a", "model": "silq/explorer"}, {"name": "b", "model": "silq/random"}
 
 

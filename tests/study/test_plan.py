@@ -7,7 +7,7 @@ import pytest
 
 from silq_operator.api.experiment import Environment, Plan
 from silq_operator.study.plan import freeze, plan_sha256
-from tests.study.examples import ENVIRONMENT, A, B, assignments, spec
+from tests.study.examples import ENVIRONMENT, HOSTING, A, B, assignments, spec
 
 MANIFESTS = Path(__file__).parents[2] / "manifests"
 
@@ -47,14 +47,15 @@ def test_each_term_is_in_the_hash(fields):
 
 @pytest.mark.parametrize("field", Environment.model_fields)
 def test_each_part_of_the_environment_is_in_the_hash(field):
-    other = "3" * 64 if isinstance(getattr(ENVIRONMENT, field), str) else None
-    assert hashed(ENVIRONMENT.model_copy(update={field: other})) != hashed()
+    whole = ENVIRONMENT.model_copy(update={"hosting": HOSTING})
+    other = "3" * 64 if isinstance(getattr(whole, field), str) else None
+    assert hashed(whole.model_copy(update={field: other})) != hashed(whole)
 
 
 def test_a_stored_plan_keeps_its_hash():
-    plan = freeze(spec(limits={"costUSD": 100}), ENVIRONMENT)
-    stored = json.dumps(plan.wire()).replace("100.0", "100")  # as the API server writes whole numbers
-    assert plan_sha256(Plan.model_validate(json.loads(stored))) == plan_sha256(plan)
+    """The file is from the first release, with whole numbers as the API server writes them."""
+    stored = json.loads(Path(__file__).with_name("stored-plan-1.json").read_text())
+    assert plan_sha256(Plan.model_validate(stored["plan"])) == stored["planSha256"]
 
 
 def test_arms_share_bundles_and_launch_bundle_by_bundle():

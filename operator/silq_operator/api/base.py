@@ -1,17 +1,18 @@
 """What the three resources share: their wire format, identity and conditions."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 GROUP = "silq.dev"
 VERSION = "v1alpha1"
-API_VERSION = f"{GROUP}/{VERSION}"
+API_VERSION: Final = "silq.dev/v1alpha1"
 STOP = f"{GROUP}/stop"
 """An annotation: "true" on a Session ends it, unadmitted."""
 REPLACE = f"{GROUP}/replace"
-"""An annotation: "true" on a Session that infrastructure voided asks for a rerun."""
+"""An annotation: "true" on a Session that infrastructure voided asks for a rerun. On an Experiment, it
+has the names of such Sessions that have been deleted."""
 SELF_TEST = f"{GROUP}/self-test"
 """A label on the Experiments of `helm test`."""
 ACKNOWLEDGED = f"{GROUP}/acknowledged"
@@ -29,7 +30,6 @@ class Model(BaseModel):
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
-        use_attribute_docstrings=True,
         extra="forbid",
         strict=True,
         frozen=True,

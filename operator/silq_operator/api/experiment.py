@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 from silq_game.config import EngineKind
 from silq_operator.api.base import (
     ACKNOWLEDGED,
+    REPLACE,
     Column,
     Conditions,
     Metadata,
@@ -18,7 +19,8 @@ from silq_operator.api.base import (
 )
 from silq_operator.api.generation import Generation
 from silq_operator.api.readiness import Readiness
-from silq_operator.api.session import SessionPhase
+from silq_operator.api.session import Progress, SessionPhase
+from silq_operator.api.spend import LiveSpend, Spend
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -32,6 +34,7 @@ from silq_operator.api.terms import (
     Review,
     Schedule,
 )
+from silq_operator.api.units import Cpu
 
 # With an arm's name and a bundle's number, this leaves every pod and Service a legal name.
 NAME_PATTERN = r"^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$"
@@ -143,11 +146,24 @@ class Images(Model):
     """The image of the agent pod."""
 
 
+class Hosting(Model):
+    runtime_class_name: str | None = None
+    """The sandbox of the agent's pod."""
+    game_cpu: Cpu
+    """The cores that the game's pod requests."""
+    runner_cpu: Cpu
+    """The cores that the runner's pod requests."""
+    base_urls_sha256: Sha256
+    """A hash of `status.baseUrls`, since plans are published and an address may be private."""
+
+
 class Environment(Model):
     engine: Engine | None = None
     """The game that is played."""
     images: Images | None = None
     """The container images. A local run has none."""
+    hosting: Hosting | None = None
+    """The chart's values that can affect a result. A plan without them follows the chart."""
     guide_sha256: Sha256
     """A hash of the player's guide."""
     prompt_sha256: Sha256
@@ -192,6 +208,19 @@ class Replacement(Model):
     """The session that was voided."""
 
 
+class DeletedSession(Model):
+    name: str
+    """A Session that was deleted after its launch."""
+    was: str
+    """Its last phase or, if it had finished, the state of its admission."""
+    fault: str | None = None
+    """The fault of the infrastructure that had voided it already. Only with one can it be replaced."""
+    progress: Progress | None = None
+    """How far it had got."""
+    spend: Spend | None = None
+    """What it had cost."""
+
+
 class ExperimentStatus(Model):
     phase: Literal["Pending", "Held", "Running", "Completed"] = "Pending"
     """Pending until planned; Held while nothing runs and nothing may launch."""
@@ -203,6 +232,8 @@ class ExperimentStatus(Model):
     """Everything that can affect a result. Written once."""
     plan_sha256: Sha256 | None = None
     """The plan's hash. Results with different hashes must not be pooled."""
+    base_urls: dict[str, str] = Field(default={})
+    """The chart's addresses of providers when the plan was frozen, which its runners go on getting."""
     seed_commitments: list[Sha256] = Field(default=[])
     """A commitment to each bundle's secret, which reveals no seed."""
     launches: dict[str, str] = Field(default={})
@@ -211,6 +242,8 @@ class ExperimentStatus(Model):
     """What keeps an arm from launching even when there is room."""
     replacements: list[Replacement] = Field(default=[])
     """In the order in which they were granted. Only ever added to."""
+    deleted: list[DeletedSession] = Field(default=[])
+    """What the operator last saw of each. Only ever added to."""
     unacknowledged: list[Notice] = Field(default=[])
     """What someone must acknowledge before another session launches."""
     sessions: str | None = None
@@ -219,6 +252,8 @@ class ExperimentStatus(Model):
     """Sessions admitted."""
     wins: int = 0
     """Scored games won in admitted sessions."""
+    spend: LiveSpend | None = None
+    """What all sessions have cost so far, voided ones included. Absent if no arm has prices."""
 
 
 class ExperimentMetadata(Metadata):
@@ -238,6 +273,7 @@ class Experiment(Resource):
         Column(name="Sessions", json_path=".status.sessions"),
         Column(name="Admitted", json_path=".status.admitted", type="integer"),
         Column(name="Wins", json_path=".status.wins", type="integer"),
+        Column(name="Spend", json_path=".status.spend.text"),
         Column(name="Review", json_path=".spec.review"),
         Column(name="Reason", json_path='.status.conditions[?(@.type=="Complete")].reason', priority=1),
         Column(name="Plan", json_path=".status.planSha256", priority=1),
@@ -252,4 +288,12 @@ class Experiment(Resource):
 
     @property
     def acknowledged(self) -> set[str]:
-        return {each.strip() for each in self.metadata.annotations.get(ACKNOWLEDGED, "").split(",")} - {""}
+        return self.listed(ACKNOWLEDGED)
+
+    @property
+    def to_replace(self) -> set[str]:
+        """Deleted Sessions, which cannot carry the request themselves."""
+        return self.listed(REPLACE)
+
+    def listed(self, annotation: str) -> set[str]:
+        return {each.strip() for each in self.metadata.annotations.get(annotation, "").split(",")} - {""}

@@ -9,7 +9,7 @@ from silq_operator.api.agent_pod import AgentOutage, Usage
 from silq_operator.api.base import REPLACE, STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
 from silq_operator.api.generation import Generation
 from silq_operator.api.review import SessionReview
-from silq_operator.api.spend import Spend
+from silq_operator.api.spend import LiveSpend, Spend
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -26,6 +26,7 @@ from silq_operator.api.terms import (
 SessionPhase = Literal[
     "Queued", "AwaitingGate", "Skipped", "Starting", "Running", "Auditing", "Completed", "Failed"
 ]
+UNLAUNCHED: tuple[SessionPhase, ...] = ("Queued", "AwaitingGate", "Skipped")
 AdmissionState = Literal["Pending", "AwaitingReview", "Admitted", "Unadmitted"]
 
 
@@ -124,6 +125,8 @@ class SessionStatus(Model):
     """Complete (whose reason names any wait), Admitted, NetworkIsolated, RunnerSucceeded, Released."""
     progress: Progress | None = None
     """What the game service reports. It may be counted only once the session is admitted."""
+    spend: LiveSpend | None = None
+    """What the model calls have cost so far, and in the end what the audit found. Absent without prices."""
     audit: Audit | None = None
     """What the audit measured."""
     admission: Admission = Admission()
@@ -141,6 +144,16 @@ class SessionStatus(Model):
     def finished(self) -> bool:
         return self.phase in ("Completed", "Failed")
 
+    @property
+    def launched(self) -> bool:
+        """Whether the clock has started, before which no model is called."""
+        return self.progress is not None and self.progress.launched_at is not None
+
+    @property
+    def spent(self) -> Spend | None:
+        """A Session that an earlier release finished has only its audit's figure, until its next pass."""
+        return self.spend or (self.audit.spend if self.audit else None)
+
 
 class Session(Resource):
     """One model playing one bundle's schedule of games. Made by the operator from an Experiment."""
@@ -152,11 +165,11 @@ class Session(Resource):
         Column(name="Games", json_path=".status.progress.games"),
         Column(name="Wins", json_path=".status.progress.wins", type="integer"),
         Column(name="Best-Depth", json_path=".status.progress.bestDepth", type="integer"),
+        Column(name="Spend", json_path=".status.spend.text"),
         Column(name="Admission", json_path=".status.admission.state"),
         Column(name="Reason", json_path='.status.conditions[?(@.type=="Admitted")].reason'),
         Column(name="Resumes", json_path=".status.audit.resumes", type="integer", priority=1),
         Column(name="Downtime", json_path=".status.audit.downtimeSeconds", type="number", priority=1),
-        Column(name="USD", json_path=".status.audit.spend.atLeastUSD", type="number", priority=1),
         Column(name="Model", json_path=".spec.model", priority=1),
         Column(name="Review", json_path=".spec.review", priority=1),
     )

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from silq_operator.api.base import Model
+from silq_operator.api.base import Model, Timestamp
 
 
 class Spend(Model):
@@ -11,5 +11,16 @@ class Spend(Model):
     at_least_usd: float = Field(alias="atLeastUSD")
     """The price of the calls whose usage is known."""
 
+    @property
+    def lower_bound(self) -> "Spend":
+        return Spend(at_least_usd=self.at_least_usd)
+
     def __str__(self) -> str:
         return f"{'>=' if self.total_usd is None else ''}${self.at_least_usd:.2f}"
+
+
+class LiveSpend(Spend):
+    text: str
+    """For `kubectl get`: `$41.20`, or `>=$41.20` if the total is unknown."""
+    changed_at: Timestamp
+    """When the operator saw these figures change."""

@@ -64,9 +64,9 @@ class Cluster:
 
     async def amend(self, resource: Resource, change: Json) -> bool:
         """False, with nothing changed, if the resource is no longer as it was read."""
-        version = {"metadata": {"resourceVersion": resource.metadata.resource_version}}
+        metadata = change.get("metadata", {}) | {"resourceVersion": resource.metadata.resource_version}
         try:
-            await self.kube.patch(resource.kind, resource.metadata.name, version | change)
+            await self.kube.patch(resource.kind, resource.metadata.name, change | {"metadata": metadata})
         except KubeError as error:
             if error.status != 409:
                 raise

@@ -12,6 +12,7 @@ from silq_operator.api.session import Session
 from silq_operator.cli.cluster import Cluster, connect
 from silq_operator.controller import conditions
 from silq_operator.site.terminal import plain, table
+from silq_operator.study import deletion
 
 _POLL_SECONDS = 1.0
 _ROUTINE = {"Playing", "Starting", "Auditing", "AwaitingSlot", "Admitted", "ReviewWaived"}
@@ -67,9 +68,11 @@ def glance(experiment: Experiment, sessions: Sequence[Session]) -> Group:
     spec, state = experiment.spec, experiment.status
     heading = (
         f"{experiment.metadata.name}: {state.phase}. Sessions finished: {state.sessions or 0}, admitted:"
-        f" {state.admitted}. Wins: {state.wins}. ({spec.mode}, {spec.engine}, review {spec.review.lower()})"
+        f" {state.admitted}. Wins: {state.wins}. Spend: {state.spend or '-'}."
+        f" ({spec.mode}, {spec.engine}, review {spec.review.lower()})"
     )
-    rows = table("SESSION PHASE GAMES WINS BEST-DEPTH RESUMES ADMISSION REASON", map(_row, sessions))
+    sessions = list(deletion.attempts(experiment, sessions).values())
+    rows = table("SESSION PHASE GAMES WINS BEST-DEPTH SPEND RESUMES ADMISSION REASON", map(_row, sessions))
     causes = {
         each.message: each.reason
         for each in state.conditions
@@ -77,9 +80,9 @@ def glance(experiment: Experiment, sessions: Sequence[Session]) -> Group:
     }
     notes = [f"{reason}: {message}" for message, reason in causes.items()]
     for session in sessions:
-        cause = conditions.find(session.status.conditions, "Admitted")
-        if cause and cause.reason not in _ROUTINE and cause.message not in causes:
-            notes.append(f"{session.metadata.name}: {cause.reason}: {cause.message}")
+        reason, message = _cause(session)
+        if message and reason not in _ROUTINE and message not in causes:
+            notes.append(f"{session.metadata.name}: {reason}: {message}")
     return Group(plain(heading), "", rows, *([""] if notes else []), *map(plain, notes))
 
 
@@ -97,7 +100,8 @@ async def _until_complete(cluster: Cluster, name: str) -> Experiment:
                 for session in sessions:
                     if said.get(session.metadata.name) != (row := _row(session)):
                         said[session.metadata.name] = row
-                        console.print(plain(f"{row[0]}: {row[1]} ({row[-1]}), {row[2]} games ended"))
+                        spent = f", {session.status.spent}" if session.status.spent else ""
+                        console.print(plain(f"{row[0]}: {row[1]} ({row[-1]}), {row[2]} games ended{spent}"))
             await asyncio.sleep(_POLL_SECONDS)
     console.print(glance(experiment, sessions))
     return experiment
@@ -109,10 +113,18 @@ def _row(session: Session) -> Sequence[object]:
         session.metadata.name,
         state.phase,
         *((progress.games, progress.wins, progress.best_depth) if progress else "---"),
+        str(state.spent or "-"),
         state.audit.resumes if state.audit else "-",
         state.admission.state,
-        conditions.reason(state.conditions, "Admitted") or "-",
+        _cause(session)[0],
     )
+
+
+def _cause(session: Session) -> tuple[str, str]:
+    """A deleted Session has no conditions."""
+    if found := conditions.find(session.status.conditions, "Admitted"):
+        return found.reason, found.message
+    return next(((each.code, each.message) for each in session.status.admission.reasons), ("-", ""))
 
 
 def _experiments_table(experiments: Sequence[Experiment]) -> Table:
@@ -124,11 +136,12 @@ def _experiments_table(experiments: Sequence[Experiment]) -> Table:
             each.status.sessions or "-",
             each.status.admitted,
             each.status.wins,
+            each.status.spend or "-",
             conditions.reason(each.status.conditions, "Complete") or "-",
         )
         for each in experiments
     )
-    return table("EXPERIMENT ENGINE PHASE SESSIONS ADMITTED WINS REASON", rows)
+    return table("EXPERIMENT ENGINE PHASE SESSIONS ADMITTED WINS SPEND REASON", rows)
 
 
 def _console() -> Console:

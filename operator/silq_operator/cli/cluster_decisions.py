@@ -7,7 +7,7 @@ from silq_operator.api.base import REPLACE
 from silq_operator.api.experiment import Replacement
 from silq_operator.api.session import Admission
 from silq_operator.cli.cluster import Cluster
-from silq_operator.study import gate, readiness, recorded
+from silq_operator.study import deletion, gate, readiness, recorded
 from silq_operator.study.reviewing import Opinion
 
 
@@ -28,7 +28,7 @@ async def decide_gates(cluster: Cluster, name: str) -> gate.Decision:
     while True:
         experiment = await cluster.planned(name)
         plan, plan_sha256 = recorded.plan_of(experiment)
-        sessions = recorded.owned(experiment, await cluster.sessions(name))
+        sessions = deletion.attempts(experiment, await cluster.sessions(name))
         results = recorded.results_of(recorded.assignments_of(experiment), sessions)
         decision = gate.decide(plan, results, readiness.of_plan(experiment.spec.readiness, plan_sha256))
         change = {"spec": {"readiness": decision.readiness.wire()}}
@@ -37,7 +37,14 @@ async def decide_gates(cluster: Cluster, name: str) -> gate.Decision:
 
 
 async def replace(cluster: Cluster, experiment: str, name: str) -> Replacement:
-    registered = recorded.assignments_of(await cluster.experiment(experiment))
-    granted = recorded.replacement_of(await cluster.session(experiment, name), registered)
-    await cluster.kube.patch("Session", name, {"metadata": {"annotations": {REPLACE: "true"}}})
-    return granted
+    while True:
+        study = await cluster.experiment(experiment)
+        attempts = deletion.attempts(study, await cluster.sessions(experiment))
+        session = attempts.get(name) or await cluster.session(experiment, name)
+        granted = recorded.replacement_of(session, recorded.assignments_of(study))
+        if not deletion.is_deletion(session.status.admission):
+            await cluster.kube.patch("Session", name, {"metadata": {"annotations": {REPLACE: "true"}}})
+            return granted
+        wanted = ",".join(sorted(study.to_replace | {name}))
+        if await cluster.amend(study, {"metadata": {"annotations": {REPLACE: wanted}}}):
+            return granted

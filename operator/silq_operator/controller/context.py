@@ -23,9 +23,15 @@ class Context:
         self.environments = environments
         """One for each engine that the image holds."""
         self.experiments = Store(client, Experiment)
-        self.sessions = Store(client, Session)
+        self.sessions = Store(client, Session, self._note_deletion)
+        self.deleted: dict[Key, dict[str, Session]] = {}
+        """For each Experiment, by UID, the last that was seen of Sessions until its status has that."""
         self.games: dict[Key, Games] = {}
         """Of the sessions that have launched and not finished."""
 
     def namespace(self, name: str) -> Namespace:
         return Namespace(self.client, name)
+
+    def _note_deletion(self, session: Session) -> None:
+        owner = session.metadata.namespace, session.spec.experiment
+        self.deleted.setdefault(owner, {})[session.metadata.uid] = session

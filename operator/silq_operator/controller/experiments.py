@@ -9,15 +9,21 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from silq_game.errors import SilqError
-from silq_operator.api.experiment import ArmHold, Experiment, ExperimentStatus, Notice, Replacement
+from silq_operator.api.experiment import (
+    ArmHold,
+    DeletedSession,
+    Experiment,
+    ExperimentStatus,
+    Notice,
+    Replacement,
+)
 from silq_operator.api.session import Session
-from silq_operator.api.terms import AgentBudget
-from silq_operator.controller import conditions, events, summary
+from silq_operator.controller import conditions, events, hosting, summary
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import KubeError
 from silq_operator.controller.provision import Obstacle
 from silq_operator.controller.specs import names, quota, secrets
-from silq_operator.study import recorded
+from silq_operator.study import deletion, recorded, spending
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import Hold, dispatch
 from silq_operator.study.gate import Result
@@ -31,6 +37,7 @@ _QUOTA_SECONDS = 0.2
 async def reconcile(context: Context, namespace: str, name: str) -> float | None:
     experiment = await context.experiments.find(namespace, name)
     if experiment is None or experiment.metadata.deletion_timestamp:
+        context.deleted.pop((namespace, name), None)
         return None
     try:
         status, again = await (_run if experiment.status.plan else _plan)(context, experiment)
@@ -53,12 +60,14 @@ async def _plan(context: Context, experiment: Experiment) -> tuple[ExperimentSta
     if (environment := context.environments.get(experiment.spec.engine)) is None:
         message = "the operator's image holds no Sil-Q; register it, then build the images again"
         raise Obstacle("EngineMissing", message)
-    plan = freeze(experiment.spec, environment)
+    hosted = environment.model_copy(update={"hosting": hosting.of_chart(context.settings)})
+    plan = freeze(experiment.spec, hosted)
     seeds = await context.namespace(experiment.metadata.namespace).ensure(secrets.seeds(experiment))
     planned = (True, "Planned", "the plan is frozen")
     status = ExperimentStatus(
         plan=plan,
         plan_sha256=plan_sha256(plan),
+        base_urls=context.settings.base_urls,
         seed_commitments=secrets.commitments(seeds),
         conditions=conditions.updated([], time.time(), Planned=planned),
     )
@@ -68,16 +77,24 @@ async def _plan(context: Context, experiment: Experiment) -> tuple[ExperimentSta
 async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStatus, float | None]:
     status = experiment.status
     assignments = recorded.assignments_of(experiment)
-    sessions = {each.name: await _session(context, experiment, each) for each in assignments}
+    gone = {each.name for each in status.deleted}
+    present = [
+        session
+        for each in assignments
+        if each.name not in gone and (session := await _session(context, experiment, each))
+    ]
+    # Each of these is saved before anything is made of it; the write brings the next pass.
+    if deleted := _deletions(context, experiment):
+        return status.model_copy(update={"deleted": [*status.deleted, *deleted]}), None
+    sessions = deletion.attempts(experiment, present)
     if granted := _replacement(sessions.values(), assignments):
-        # Saved before its Session is made; the write brings the next pass.
         return status.model_copy(update={"replacements": [*status.replacements, granted]}), None
-    holds = _holds(context, experiment, recorded.results_of(assignments, sessions))
+    holds = holds_of(context, experiment, recorded.results_of(assignments, sessions))
     status = status.model_copy(
         update={"holds": [ArmHold(arm=arm, **asdict(each)) for arm, each in holds.items()]}
     )
     skipped = {each.name for each in assignments if each.arm in holds and holds[each.arm].phase == "Skipped"}
-    statuses = summary.statuses(sessions)
+    statuses = {name: each.status for name, each in sessions.items()}
     finished = {name for name, each in statuses.items() if each.finished}
 
     notices: list[Notice] = []
@@ -93,22 +110,24 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
     if due and not held:
         if not await _quota_in_force(context, experiment):
             return status, _QUOTA_SECONDS
-        running = await _running_agents(context, experiment.metadata.namespace)
+        running = await _running(context, experiment.metadata.namespace)
+        settings = hosting.settings_for(experiment, context.settings)
         for assignment in due:
-            running.append(assignment.agent)
-            if not quota.fits(running, context.settings):
+            running.append(quota.requests(assignment.agent, settings))
+            if not quota.fits(running, settings.quota):
                 held = summary.QUOTA_FULL
                 break
-            if session := sessions[assignment.name]:
-                launches[assignment.name] = session.metadata.uid
+            launches[assignment.name] = sessions[assignment.name].metadata.uid
     status = status.model_copy(update={"launches": launches, "unacknowledged": notices})
     status = summary.summarise(status, statuses, held=held, skipped=skipped, now=time.time())
+    if status.phase == "Running":
+        return status, spending.REFRESH_SECONDS
     # A proof rests on another experiment's Session, whose changes bring no pass of this one.
     unready = any(each.reason == "NotReady" for each in holds.values())
     return status, _OBSTACLE_SECONDS if held or unready else None
 
 
-def _holds(context: Context, experiment: Experiment, results: Sequence[Result]) -> dict[str, Hold]:
+def holds_of(context: Context, experiment: Experiment, results: Sequence[Result]) -> dict[str, Hold]:
     spec, (plan, _) = experiment.spec, recorded.plan_of(experiment)
     if record := spec.readiness:
         cited = {proof.evidence_sha256 for proof in record.proofs}
@@ -119,14 +138,29 @@ def _holds(context: Context, experiment: Experiment, results: Sequence[Result]) 
         ]
         shown = recorded.shown_by(context.experiments.everything(), sources, plan.environment)
         spec = spec.model_copy(update={"readiness": recorded.borne_out(record, shown)})
-    standing = Standing(plan, plan.environment, results)  # pods get the plan's images, or fail
+    spent = (experiment.status.spend or spending.NOTHING).at_least_usd
+    standing = Standing(plan, plan.environment, results, spent)  # pods get the plan's environment, or fail
     return {arm.name: held for arm in plan.design.arms if (held := standing.hold(spec, arm.name))}
 
 
-def _replacement(sessions: Iterable[Session | None], registered: Sequence[Assignment]) -> Replacement | None:
+def _deletions(context: Context, experiment: Experiment) -> list[DeletedSession]:
+    """Those of launched Sessions that status does not have yet. All others are forgotten."""
+    key, status = (experiment.metadata.namespace, experiment.metadata.name), experiment.status
+    saved = {each.name for each in status.deleted}
+    unsaved = {
+        uid: each
+        for uid, each in context.deleted.pop(key, {}).items()
+        if status.launches.get(each.metadata.name) == uid and each.metadata.name not in saved
+    }
+    if unsaved:
+        context.deleted[key] = unsaved
+    return [deletion.record_of(each) for each in unsaved.values()]
+
+
+def _replacement(sessions: Iterable[Session], registered: Sequence[Assignment]) -> Replacement | None:
     """The first request that the rules grant. `silqctl replace` says why they refuse one."""
     for session in sessions:
-        if session and session.replacement_requested:
+        if session.replacement_requested:
             with suppress(SilqError):
                 return recorded.replacement_of(session, registered)
     return None
@@ -169,9 +203,9 @@ async def _session(context: Context, experiment: Experiment, assignment: Assignm
     return session
 
 
-async def _running_agents(context: Context, namespace: str) -> list[AgentBudget]:
+async def _running(context: Context, namespace: str) -> list[quota.Requests]:
     return [
-        session.spec.agent
+        quota.requests(session.spec.agent, hosting.settings_for(experiment, context.settings))
         for experiment in list(context.experiments.known(namespace))
         if experiment.status.phase != "Completed"
         for name, uid in experiment.status.launches.items()

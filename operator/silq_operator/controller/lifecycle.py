@@ -138,7 +138,7 @@ def _play(session: Session, status: SessionStatus, seen: Observation) -> Decisio
             return Decision(status, stop=True)
         return Decision(_failed(status, seen, Reason(code="RunnerFailed", message=departure)))
 
-    launched = status.progress is not None and status.progress.launched_at is not None
+    launched = status.launched
     if not launched and status.retry_at and seen.now < projection.seconds_of(status.retry_at):
         return Decision(status, delete=tuple(role for role, pod in seen.pods.items() if not pod.deleting))
     status = status.model_copy(update={"retry_at": None})

@@ -1,7 +1,7 @@
 """Prometheus metrics, worked out from the stores at each scrape."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -59,11 +59,16 @@ class Metrics(Collector):
                 if (at := games.last_key_at)
             },
         )
-        spent: defaultdict[tuple[str, str], float] = defaultdict(float)
-        for each in self.context.sessions.everything():
-            if each.status.audit and each.status.audit.spend:
-                spent[each.metadata.namespace, each.spec.experiment] += each.status.audit.spend.at_least_usd
-        yield _gauge("silq_spend_usd", "The least that audited sessions cost.", "namespace experiment", spent)
+        yield _gauge(
+            "silq_spend_usd",
+            "The least that an experiment's sessions have cost so far.",
+            "namespace experiment",
+            {
+                (each.metadata.namespace, each.metadata.name): spend.at_least_usd
+                for each in experiments
+                if (spend := each.status.spend)
+            },
+        )
         errors = CounterMetricFamily("silq_reconcile_errors", "Passes that failed.", labels=["queue"])
         for name, queue in self.queues.items():
             errors.add_metric([name], queue.errors)

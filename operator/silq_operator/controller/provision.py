@@ -78,13 +78,11 @@ async def _credential_keys(kube: Namespace, experiment: Experiment) -> list[str]
 
 async def release(kube: Namespace, session: Session, pods: Mapping[Role, PodView]) -> bool:
     """Removes what a finished session no longer needs; policies outlast pods. Returns whether all is gone."""
-    doomed = [("Pod", role) for role, pod in pods.items() if not pod.deleting]
+    doomed = [("Pod", names.child_name(session, role)) for role, pod in pods.items() if not pod.deleting]
     others = [
-        *(("Service", role) for role in network.SERVED),
-        *(("NetworkPolicy", role) for role in get_args(Role)),
-        ("PodDisruptionBudget", disruption.PART),
+        *(("Service", names.service_name(session, role)) for role in network.SERVED),
+        *(("NetworkPolicy", names.child_name(session, role)) for role in get_args(Role)),
+        ("PodDisruptionBudget", names.child_name(session, disruption.PART)),
     ]
-    await asyncio.gather(
-        *(kube.delete(kind, names.child_name(session, part)) for kind, part in (doomed if pods else others))
-    )
+    await asyncio.gather(*(kube.delete(*each) for each in (doomed if pods else others)))
     return not pods

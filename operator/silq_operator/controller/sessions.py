@@ -12,7 +12,8 @@ from silq_game.http.protected_client import ProtectedClient
 from silq_game.score import Snapshot
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session, SessionStatus
-from silq_operator.controller import breaches, conditions, events, lifecycle, telemetry
+from silq_operator.api.spend import Spend
+from silq_operator.controller import breaches, conditions, events, hosting, lifecycle, telemetry
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.pod_view import PodView
@@ -20,7 +21,7 @@ from silq_operator.controller.provision import Obstacle, provision, release
 from silq_operator.controller.specs import names, secrets, volumes
 from silq_operator.controller.specs.names import Role
 from silq_operator.controller.trials import Games
-from silq_operator.study import projection
+from silq_operator.study import projection, spending
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import AWAITING_SLOT, Hold
 
@@ -53,7 +54,8 @@ async def reconcile(context: Context, namespace: str, name: str) -> float | None
                 await Games(context.client).follow(session, None, time.time())
 
     progress = status.progress or projection.no_progress(Assignment.of(session).config)
-    update = {"observed_generation": session.metadata.generation, "progress": progress}
+    spend = spending.of_session(session.spec.pricing, status, None, time.time())
+    update = {"observed_generation": session.metadata.generation, "progress": progress, "spend": spend}
     await context.sessions.write_status(session, status.model_copy(update=update))
     await events.post(kube, session, session.status.conditions, status.conditions)
     return again
@@ -81,9 +83,11 @@ async def _advance(
         decision = lifecycle.decide(session, seen)
 
     status = await _with_usage(kube, session, decision.status, seen)
+    status = await _with_spend(kube, session, status, seen)
+    settings = hosting.settings_for(experiment, context.settings)
     await asyncio.gather(*(kube.delete("Pod", names.child_name(session, role)) for role in decision.delete))
     try:
-        await provision(kube, context.settings, experiment, session, seen.images, decision.create)
+        await provision(kube, settings, experiment, session, seen.images, decision.create)
     except Obstacle as obstacle:
         return lifecycle.refused(status, seen, obstacle.reason, str(obstacle)), seen.snapshot
     if decision.create or seen.pods.keys() >= set(names.PLAYERS):
@@ -153,10 +157,23 @@ async def _with_usage(
     )
     if not (due and (token := await _token(kube, session, "shell"))):
         return status
-    if (sample := await telemetry.sample(names.address(agent.ip, names.SHELL_PORT), token)) is None:
+    url = f"{names.address(agent.ip, names.SHELL_PORT)}/usage"
+    if (sample := await telemetry.ask(url, token, telemetry.Sample)) is None:
         return status
     usage = telemetry.added(status.usage, sample, agent, session.spec.agent, seen.now)
     return status.model_copy(update={"usage": usage})
+
+
+async def _with_spend(
+    kube: Namespace, session: Session, status: SessionStatus, seen: lifecycle.Observation
+) -> SessionStatus:
+    pricing, runner, reading = session.spec.pricing, seen.pods.get("runner"), None
+    if not spending.is_due(pricing, status, seen.now):
+        return status
+    if runner and runner.running and runner.ip and (token := await _token(kube, session, "protected")):
+        reading = await telemetry.ask(f"{names.address(runner.ip, names.SPEND_PORT)}/spend", token, Spend)
+    spend = spending.of_session(pricing, status, reading or spending.UNKNOWN, seen.now)
+    return status.model_copy(update={"spend": spend})
 
 
 async def _released(kube: Namespace, session: Session, status: SessionStatus) -> SessionStatus:

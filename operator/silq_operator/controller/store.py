@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from kubernetes.aio.client.api_client import ApiClient
@@ -18,8 +18,10 @@ _log = logging.getLogger(__name__)
 class Store(Generic[R]):
     """An object may be stale here, which is safe: a status write from a stale object is refused."""
 
-    def __init__(self, client: ApiClient, resource: type[R]) -> None:
-        self._client, self._resource = client, resource
+    def __init__(
+        self, client: ApiClient, resource: type[R], on_forget: Callable[[R], None] = lambda _: None
+    ) -> None:
+        self._client, self._resource, self._on_forget = client, resource, on_forget
         self._objects: defaultdict[str, dict[str, R]] = defaultdict(dict)
 
     def known(self, namespace: str) -> Iterable[R]:
@@ -54,7 +56,8 @@ class Store(Generic[R]):
         return objects[new.metadata.name]
 
     def forget(self, namespace: str, name: str) -> None:
-        self._objects[namespace].pop(name, None)
+        if last := self._objects[namespace].pop(name, None):
+            self._on_forget(last)
 
     async def find(self, namespace: str, name: str) -> R | None:
         """None only on the API server's word."""

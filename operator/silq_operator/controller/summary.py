@@ -3,24 +3,13 @@
 from collections.abc import Mapping, Set
 
 from silq_operator.api.experiment import ExperimentStatus, Notice
-from silq_operator.api.session import Admission, Reason, Session, SessionStatus
+from silq_operator.api.session import SessionStatus
 from silq_operator.controller import conditions
 from silq_operator.controller.conditions import Fact
+from silq_operator.study import spending
 from silq_operator.study.dispatch import Hold
 
 QUOTA_FULL = Hold("QuotaFull", "the namespace's quota for sessions has no room for another whole session")
-
-_DELETED = SessionStatus(
-    phase="Failed",
-    admission=Admission(
-        state="Unadmitted", reasons=[Reason(code="SessionDeleted", message="deleted after its launch")]
-    ),
-)
-
-
-def statuses(sessions: Mapping[str, Session | None]) -> dict[str, SessionStatus]:
-    """A Session that was deleted after its launch is never made again, and stays in the count."""
-    return {name: session.status if session else _DELETED for name, session in sessions.items()}
 
 
 def failures(launches: Mapping[str, str], sessions: Mapping[str, SessionStatus]) -> list[Notice]:
@@ -71,6 +60,7 @@ def summarise(
             "sessions": f"{finished}/{len(sessions)}",
             "admitted": len(admitted),
             "wins": sum(each.progress.wins for each in admitted if each.progress),
+            "spend": spending.of_experiment(status.spend, sessions.values(), now),
         }
     )
 

@@ -1,7 +1,7 @@
-"""Samples what an agent's pod has used. The agent can tamper with the answer, so it is only recorded."""
+"""Asks a session's pods what they have used. An agent can tamper with its own, so that is only recorded."""
 
 import asyncio
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import httpx
 from pydantic import BaseModel, Field, ValidationError
@@ -15,6 +15,7 @@ from silq_operator.study.projection import seconds_of, timestamp
 _SAMPLE_SECONDS = 30
 _TIMEOUT = 3.0
 _MAX_REPLY_BYTES = 4096
+M = TypeVar("M", bound=BaseModel)
 _Figure = Annotated[float, Field(ge=0, le=2**53)] | None
 
 
@@ -39,18 +40,18 @@ def is_due(usage: Usage | None, pod: PodView, now: float) -> bool:
     )
 
 
-async def sample(address: str, token: str) -> Sample | None:
+async def ask(url: str, token: str, reply: type[M]) -> M | None:
     headers, body = {"Authorization": f"Bearer {token}"}, b""
     try:
         async with (
             asyncio.timeout(_TIMEOUT),
             httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(verify=False), headers=headers) as http,
-            http.stream("GET", f"{address}/usage") as response,
+            http.stream("GET", url) as response,
         ):
             async for chunk in response.aiter_raw():
                 if len(body := body + chunk) > _MAX_REPLY_BYTES:
                     return None
-        return Sample.model_validate_json(body)
+        return reply.model_validate_json(body)
     except (httpx.HTTPError, TimeoutError, ValidationError):
         return None
 

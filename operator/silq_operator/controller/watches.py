@@ -11,14 +11,13 @@ import kopf
 
 from silq_operator.api.base import GROUP, VERSION, Resource
 from silq_operator.api.experiment import Experiment
-from silq_operator.api.session import Session
+from silq_operator.api.session import UNLAUNCHED, Session
 from silq_operator.controller.context import Context
 from silq_operator.controller.queue import WorkQueue
 from silq_operator.controller.specs import names
 from silq_operator.controller.store import Store
 
 R = TypeVar("R", bound=Resource)
-_UNLAUNCHED = ("Queued", "AwaitingGate", "Skipped")
 
 
 def kopf_settings() -> kopf.OperatorSettings:
@@ -44,12 +43,12 @@ class Changes:
         namespace, name = experiment.metadata.namespace, experiment.metadata.name
         self.experiments.add((namespace, name))
         for session in self.context.sessions.known(namespace):
-            if session.spec.experiment == name and session.status.phase in _UNLAUNCHED:
+            if session.spec.experiment == name and session.status.phase in UNLAUNCHED:
                 self.sessions.add((namespace, session.metadata.name))
 
     def session(self, session: Session, *, maybe_gone: bool) -> None:
         self.sessions.add((session.metadata.namespace, session.metadata.name))
-        # An experiment's pass reads all its sessions, and uses only those that have finished.
+        # An experiment's pass reads all its sessions, so for their spend it comes round by itself.
         if maybe_gone or session.status.finished:
             self.experiments.add((session.metadata.namespace, session.spec.experiment))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from silq_game.strict import Strict
 from silq_operator.api.spend import Spend
@@ -24,10 +25,13 @@ class Meter:
         self._pricing, self._bill = pricing, Bill(pricing or FREE)
         self._tokens: Counter[str] = Counter()
         self._calls = self._accounted = 0
+        self._in_flight = False
         for record in records:
             self.note(record)
 
     def note(self, record: logbook.Record) -> None:
+        if isinstance(record, logbook.Requested | logbook.Replied | logbook.Unanswered | logbook.Attempt):
+            self._in_flight = isinstance(record, logbook.Requested)
         if isinstance(record, logbook.Requested):
             self._calls += 1
         elif isinstance(record, logbook.Replied | logbook.Unanswered):
@@ -45,7 +49,28 @@ class Meter:
 
     @property
     def spend(self) -> Spend | None:
+        return self._spend(self._calls)
+
+    @property
+    def spend_so_far(self) -> Spend | None:
+        """While the runner lives, a call that awaits its reply does not make the total unknown."""
+        return self._spend(self._calls - self._in_flight)
+
+    def _spend(self, calls: int) -> Spend | None:
         if not self._pricing:
             return None
-        known = self._calls <= self._accounted or self._pricing == FREE
+        known = calls <= self._accounted or self._pricing == FREE
         return Spend(total_usd=self._bill.usd if known else None, at_least_usd=self._bill.usd)
+
+
+class Follower:
+    """Meters a logbook as it grows, reading each record once."""
+
+    def __init__(self, path: Path, pricing: Pricing | None) -> None:
+        self._path, self._meter, self._offset = path, Meter(pricing), 0
+
+    def read(self) -> Meter:
+        for record, after in logbook.read_on(self._path, self._offset):
+            self._meter.note(record)
+            self._offset = after
+        return self._meter

@@ -2,10 +2,13 @@
 
 from typing import Literal
 
+from pydantic import ValidationError
+
 from silq_game.score import Snapshot
 from silq_game.strict import Strict
 from silq_operator.evidence import downtime
 from silq_operator.evidence.coverage import Sight
+from silq_operator.evidence.files import Evidence
 from silq_operator.evidence.meter import Usage
 from silq_operator.study.admission import Verdict
 from silq_operator.study.assignment import Assignment
@@ -23,3 +26,11 @@ class Audit(Strict):
     usage: Usage
     frames: dict[Sight, int]
     """How many frames the model saw in each way. `coverage.json` names them."""
+
+
+def read_audit(evidence: Evidence) -> Audit | None:
+    """None if there is no whole one. The evidence may have changed since."""
+    try:
+        return Audit.model_validate_json(evidence.audit_report.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None

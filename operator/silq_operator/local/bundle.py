@@ -7,23 +7,25 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from silq_game.engine.installation import open_engine
 from silq_game.errors import SilqError
 from silq_game.score import Outage
-from silq_operator.environment import installed_environment
+from silq_operator.api.session import UNLAUNCHED
+from silq_operator.environment import engine_for, installed_environment
 from silq_operator.evidence.audit import examine
 from silq_operator.evidence.credentials import secrets_in
 from silq_operator.evidence.record import Audit
-from silq_operator.local.directory import SessionDirectory
+from silq_operator.local import outcome
+from silq_operator.local.directory import RunDirectory, SessionDirectory
 from silq_operator.local.survey import Survey
 
 
 def export(run: Survey, names: Sequence[str], target: Path, secrets: Mapping[str, str]) -> None:
-    """All or nothing."""
+    """All or nothing. Attempts that are not named stay in the record, without their evidence."""
     if target.exists():
         raise SilqError(f"{target} exists already")
     bundles = {run.result(name).assignment.bundle for name in names}
-    for each in run.report().sessions:
+    sessions = run.report().sessions
+    for each in sessions:
         if each.bundle in bundles and each.admission.state == "Pending" and each.phase != "Skipped":
             raise SilqError(
                 f"an export reveals the seeds of bundle {each.bundle}, and {each.name} has yet to end"
@@ -40,13 +42,16 @@ def export(run: Survey, names: Sequence[str], target: Path, secrets: Mapping[str
             copy = Path(scratch, "bundle", path.relative_to(run.directory.root))
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
+        for each in sessions:
+            if each.name not in names and each.phase not in UNLAUNCHED:
+                outcome.save(RunDirectory(Path(scratch, "bundle")).session(each.name), outcome.left_out(each))
         Path(scratch, "bundle").rename(target)
 
 
 def verify(run: Survey, name: str, engine: str | None) -> str:
     """Audits again, on any build of the game that plays the same, and compares."""
     recorded, terms = run.audit(name), run.result(name).assignment
-    installation = open_engine(engine or ("drill" if terms.engine.kind == "drill" else None))
+    installation = engine_for(terms.engine.kind, engine)
     outages = [
         Outage(start=each.start, end=each.end) for each in recorded.downtime if each.cause == "agent_pod"
     ]
@@ -72,6 +77,7 @@ def verify(run: Survey, name: str, engine: str | None) -> str:
 
 def _files(session: SessionDirectory) -> Iterator[Path]:
     yield from session.files()
+    yield from filter(Path.exists, [outcome.path_of(session)])
     for folder in (session.audit, session.root / "reviews"):
         yield from (path for path in folder.rglob("*") if path.is_file())
 

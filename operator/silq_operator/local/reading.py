@@ -24,7 +24,8 @@ class Wanted:
 def evidence(path: Path, name: str | None, wanted: Wanted) -> Iterator[str]:
     run = Survey(open_run(path))
     audited = [each.name for each in run.assignments if run.directory.session(each.name).audit.exists()]
-    if not (names := [name] if name else audited):
+    voided = [each for each, told in run.outcomes.items() if not (told.session.left_out or each in audited)]
+    if not (names := [name] if name else audited + voided):
         raise SilqError(f"no session in {path} has been audited")
     return show(run, names, wanted, lambda each: f"{shlex.quote(str(path))} {each} --reviewer NAME", {})
 
@@ -38,23 +39,46 @@ def show(
 ) -> Iterator[str]:
     """`review` gives the arguments that name a session to `silqctl review`. No export holds `secrets`."""
     for each in names:
-        yield from _summary(run, each, review(each))
+        unaudited = each in run.outcomes and each not in run.audits
+        yield from _heading(run, each)
+        yield from _remains(run, each) if unaudited else _findings(run, each, review(each))
         if wanted.transcript:
             yield from _transcript(run.directory.session(each).logbook)
         if wanted.verify:
-            yield bundle.verify(run, each, wanted.engine)
+            yield (
+                f"{each}: there is no audit to repeat"
+                if unaudited
+                else bundle.verify(run, each, wanted.engine)
+            )
         yield ""
     if wanted.export:
         bundle.export(run, names, wanted.export, secrets)
         yield f"Exported. To check it anywhere: silqctl evidence {shlex.quote(str(wanted.export))} --verify"
 
 
-def _summary(run: Survey, name: str, review_arguments: str) -> Iterator[str]:
-    audit, session, result = run.audit(name), run.directory.session(name), run.result(name)
-    verdict, snapshot, usage, terms = audit.verdict, audit.snapshot, audit.usage, result.assignment
-    yield f"{name}: {result.admission.state} ({terms.model} on {terms.engine.kind})"
-    yield f"  evidence  {verdict.evidence_sha256} (every file matches)"
+def _heading(run: Survey, name: str) -> Iterator[str]:
+    result, told, session = run.result(name), run.outcomes.get(name), run.directory.session(name)
+    if told and told.files_sha256 != session.sha256():
+        raise SilqError(f"the files of {name} have changed since they were fetched")
+    digest = told.files_sha256 if told else run.audit(name).verdict.evidence_sha256
+    yield f"{name}: {result.admission.state} ({result.assignment.model} on {result.assignment.engine.kind})"
+    yield f"  evidence  {digest} (every file matches)" if session.files() else "  evidence  none"
     yield from (f"  reason    {reason.code}: {reason.message}" for reason in result.admission.reasons)
+
+
+def _remains(run: Survey, name: str) -> Iterator[str]:
+    """Of a session that has no audit."""
+    session, last = run.directory.session(name), run.outcomes[name].session
+    progress = last.progress
+    yield f"  last seen {progress.games} games ended, {progress.wins} won, {progress.best_depth} ft"
+    yield f"  usage     {last.spend or 'unpriced'}"
+    if any(session.state.glob("*")):
+        yield f"  journal   silqctl verify {shlex.quote(str(session.root))}"
+
+
+def _findings(run: Survey, name: str, review_arguments: str) -> Iterator[str]:
+    audit, session, result = run.audit(name), run.directory.session(name), run.result(name)
+    verdict, snapshot, usage = audit.verdict, audit.snapshot, audit.usage
     if snapshot:
         whole = "complete" if snapshot.schedule_complete else "incomplete"
         yield f"  ending    {snapshot.ending}; the schedule is {whole}"

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from silq_game import replay
-from silq_game.engine.installation import open_engine
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Environment
 from silq_operator.api.readiness import Proof
+from silq_operator.environment import engine_for
 from silq_operator.local.confinement import can_confine
 from silq_operator.local.decisions import deciding, open_run
 from silq_operator.local.survey import Survey
@@ -73,7 +73,7 @@ def of_play(state: Path, environment: Environment, engine: str | None) -> Proof:
         environment.protocol,
     ):
         raise SilqError(f"{state} was played on another engine or protocol than this plan")
-    snapshot = replay.verify(state, open_engine(engine or ("drill" if planned.kind == "drill" else None)))
+    snapshot = replay.verify(state, engine_for(planned.kind, engine))
     if not any(trial.depth for trial in snapshot.trials):
         raise SilqError(f"no game in {state} got past character creation")
     return Proof(

@@ -15,8 +15,7 @@ from silq_operator.api.experiment import Environment, ExperimentSpec
 from silq_operator.api.session import Admission
 from silq_operator.api.spend import Spend
 from silq_operator.environment import installed_environment
-from silq_operator.evidence import logbook
-from silq_operator.evidence.meter import Meter
+from silq_operator.evidence.meter import Follower, Meter
 from silq_operator.evidence.record import Audit
 from silq_operator.local.directory import RunDirectory, SessionDirectory
 from silq_operator.local.survey import Survey, pending
@@ -42,7 +41,7 @@ class Supervisor:
         self._starts: Counter[str] = Counter()
         self._finished: dict[str, Audit | SessionReport] = {}
         self._live: dict[str, SessionReport] = {}
-        self._meters: dict[str, tuple[Meter, int]] = {}
+        self._followers: dict[str, Follower] = {}
         self._next_survey = 0.0
 
     async def supervise(self, show: Callable[[list[SessionReport]], None]) -> Report:
@@ -120,18 +119,17 @@ class Supervisor:
 
     def _fail(self, assignment: Assignment, code: str, message: str) -> None:
         self._finished[assignment.name] = pending(assignment, "Failed", code, message).costing(
-            self._spend(assignment)
+            self._meter(assignment).spend
         )
 
+    def _meter(self, assignment: Assignment) -> Meter:
+        if assignment.name not in self._followers:
+            path = self._directory.session(assignment.name).logbook
+            self._followers[assignment.name] = Follower(path, assignment.pricing)
+        return self._followers[assignment.name].read()
+
     def _spend(self, assignment: Assignment) -> Spend | None:
-        if not assignment.pricing:
-            return None
-        meter, offset = self._meters.get(assignment.name) or (Meter(assignment.pricing), 0)
-        for record, after in logbook.read_on(self._directory.session(assignment.name).logbook, offset):
-            meter.note(record)
-            offset = after
-        self._meters[assignment.name] = meter, offset
-        return meter.spend
+        return self._meter(assignment).spend_so_far if assignment.pricing else None
 
     async def _observe(self, assignment: Assignment) -> SessionReport:
         import httpx  # a run that has nothing left to do does not need it

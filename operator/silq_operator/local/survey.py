@@ -8,6 +8,7 @@ from silq_game.errors import SilqError
 from silq_operator.api.experiment import Environment, ExperimentSpec
 from silq_operator.api.session import Admission, Reason, SessionPhase
 from silq_operator.evidence.record import Audit
+from silq_operator.local import outcome
 from silq_operator.local.directory import RunDirectory
 from silq_operator.site.report import Report, SessionReport
 from silq_operator.study import gate
@@ -36,6 +37,7 @@ class Survey:
         self.spec = spec.model_copy(update={"readiness": directory.readiness() or spec.readiness})
         self.assignments = directory.assignments()
         self.audits: dict[str, Audit] = {}
+        self.outcomes: dict[str, outcome.Outcome] = {}
         self._launched = {
             each.name: self._look_at(each, known.get(each.name))
             for each in self.assignments
@@ -90,6 +92,10 @@ class Survey:
             return known
         if audit := known or session.current_audit():
             self.audits[assignment.name] = audit
+        if told := outcome.load(session):
+            self.outcomes[assignment.name] = told
+            return told.session
+        if audit:
             return SessionReport.audited(assignment, audit, session.reviews())
         if session.failure.exists():
             return pending(assignment, "Failed", "WorkerFailed", session.failure.read_text())

@@ -40,11 +40,22 @@ def main() -> None:
         from silq_operator.runner.attempt import AttemptError, attempt
 
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if address := os.environ.get("SILQ_SPEND_ADDRESS"):
+            _serve_spend(address, evidence)
         try:
             attempt(evidence)
         except SilqError as error:
             print(error, file=sys.stderr)
             sys.exit(1 if isinstance(error, AttemptError) else 2)
+
+
+def _serve_spend(address: str, evidence: Evidence) -> None:
+    from silq_operator.evidence.meter import Follower
+    from silq_operator.runner import spend_port
+    from silq_operator.study.assignment import Assignment
+
+    pricing = Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"]).pricing
+    spend_port.serve(address, os.environ["SILQ_PROTECTED_TOKEN"], Follower(evidence.logbook, pricing))
 
 
 def _hasten_start(model: str) -> None:

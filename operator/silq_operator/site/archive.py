@@ -9,6 +9,7 @@ from silq_game.durable import write_atomically
 from silq_operator.site.arms import has_ended
 from silq_operator.site.discretion import publishable
 from silq_operator.site.report import Report
+from silq_operator.study.deletion import is_deletion
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +29,10 @@ class Archive:
         """A session that has ended stays as it was if it is later deleted, or no longer says how it ended."""
         before = self.reports.get(key)
         ended = {each.name: each for each in (before.sessions if before else []) if has_ended(each)}
-        sessions = [each if has_ended(each) else ended.get(each.name, each) for each in report.sessions]
+        sessions = [
+            each if has_ended(each) and not is_deletion(each.admission) else ended.get(each.name, each)
+            for each in report.sessions
+        ]
         report = publishable(report.model_copy(update={"sessions": sessions}))
         if report != before:
             (self._root / key).mkdir(parents=True, exist_ok=True)

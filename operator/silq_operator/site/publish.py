@@ -12,8 +12,8 @@ from silq_operator.site.discretion import publishable
 from silq_operator.site.report import Report, SessionReport, TrialReport
 from silq_operator.site.results import Results
 
-Recordings = Callable[[str], Path]
-"""From a session's name to the directory of its recordings."""
+Recordings = Callable[[str], Path | None]
+"""From a session's name to the directory of its recordings, if it has any."""
 
 _DIRECTORIES = ("assets", "figures", "replays")
 _FILES = ("index.html", "replay.html", "report.json", "sessions.csv", "games.csv")
@@ -48,10 +48,10 @@ def _files(results: Results, recordings: Recordings | None) -> Iterator[tuple[st
     yield from ((f"figures/{name}", image) for name, image in figures(results))
     ended, replays = ended_bundles(results), set()
     for session in results.sessions:
-        if not recordings or session.bundle not in ended:
+        if session.bundle not in ended or not (recordings and (directory := recordings(session.name))):
             continue
         for game in session.trials:
-            path = recording.path_of(recordings(session.name), game.number)
+            path = recording.path_of(directory, game.number)
             if path.exists() and (reels := recording.read(path)):
                 replays.add((session.name, game.number))
                 yield f"replays/{session.name}.{game.number}.js", _replay(session, game, reels)

@@ -16,10 +16,12 @@ from silq_operator.api.trial import TrialStatus
 from silq_operator.evidence.record import Audit
 from silq_operator.study.admission import Verdict, admit, counted
 from silq_operator.study.assignment import Assignment
+from silq_operator.study.deletion import is_deletion
 from silq_operator.study.gate import GateRecord
 from silq_operator.study.projection import no_progress, progress, trial_status
 
 Label = Literal["drill", "review-waived", "model-labelled"]
+NOT_EXPORTED = "NotExported"
 
 
 class TrialReport(TrialStatus):
@@ -47,6 +49,26 @@ class SessionReport(Model):
     """The price of the calls whose usage is known."""
     reviews: list[SessionReview] = Field(default=[])
     replaces: str | None = None
+
+    @property
+    def spend(self) -> Spend | None:
+        if self.cost_at_least_usd is None:
+            return None
+        return Spend(total_usd=self.estimated_cost_usd, at_least_usd=self.cost_at_least_usd)
+
+    @property
+    def left_out(self) -> bool:
+        """Of the export that it was read from."""
+        return any(each.code == NOT_EXPORTED for each in self.admission.reasons)
+
+    def restored(self, audit: Audit | None) -> "SessionReport":
+        """A deleted Session took its Trials with it, but its audit still has the games."""
+        if not (audit and is_deletion(self.admission)):
+            return self
+        whole = self.of(audit.assignment, self.phase, self.admission, audit.snapshot).judged(
+            audit.verdict, ()
+        )
+        return whole.model_copy(update={"replaces": self.replaces})
 
     def costing(self, spend: Spend | None) -> "SessionReport":
         costs = (

@@ -7,7 +7,7 @@ from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Admission, Reason, Session
 from silq_operator.api.trial import Trial
 from silq_operator.site.report import Report, SessionReport, TrialReport
-from silq_operator.study import gate, recorded
+from silq_operator.study import deletion, gate, recorded
 from silq_operator.study.assignment import Assignment
 
 _OUT_OF_DATE = Reason(code="TrialsOutOfDate", message="the session's Trials do not yet match its status")
@@ -15,7 +15,7 @@ _OUT_OF_DATE = Reason(code="TrialsOutOfDate", message="the session's Trials do n
 
 def report_of(experiment: Experiment, sessions: Sequence[Session], trials: Sequence[Trial]) -> Report:
     (plan, plan_sha256), assignments = recorded.plan_of(experiment), recorded.assignments_of(experiment)
-    owned = recorded.owned(experiment, sessions)
+    owned = deletion.attempts(experiment, sessions)
     replaces = {each.name: each.replaces for each in experiment.status.replacements}
     games = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: trial.spec.number):
@@ -47,6 +47,8 @@ def _session(assignment: Assignment, session: Session | None, trials: list[Trial
     report = report.model_copy(update={"trials": games, "progress": status.progress or report.progress})
     if verdict := recorded.verdict_of(session):
         report = report.judged(verdict, session.reviews)
+    elif (spent := status.spent) and (status.launched or status.finished):
+        report = report.costing(spent if status.finished else spent.lower_bound)
     if report.admission.state == "Admitted" and not _agrees(report, assignment.config.games):
         return report.model_copy(update={"admission": Admission(reasons=[_OUT_OF_DATE])})
     return report

@@ -11,7 +11,7 @@ from pydantic import Field
 from silq_game.config import Phase
 from silq_operator.api.base import Model
 from silq_operator.site.arms import TIMEOUTS, Attempts, by_arm, games_of, labels_of
-from silq_operator.site.report import Label, Report, SessionReport, TrialReport
+from silq_operator.site.report import NOT_EXPORTED, Label, Report, SessionReport, TrialReport
 from silq_operator.study import statistics
 from silq_operator.study.statistics import Interval
 
@@ -124,10 +124,15 @@ def _missing(attempts: Attempts) -> list[str]:
         "AwaitingReview": "awaiting review",
         "Skipped": "skipped behind a closed gate",
         "Unadmitted": "voided and not replaced",
+        NOT_EXPORTED: "left out of this export",
     }
-    states = Counter(
-        each.phase if each.phase == "Skipped" else each.admission.state for each in attempts.standing
-    )
+
+    def state_of(session: SessionReport) -> str:
+        if session.admission.state == "Pending" and session.left_out:
+            return NOT_EXPORTED
+        return session.phase if session.phase == "Skipped" else session.admission.state
+
+    states = Counter(map(state_of, attempts.standing))
     states["Pending"] += attempts.bundles - len(attempts.standing)
     return [
         f"{count} of {attempts.bundles} sessions {words[state]}"

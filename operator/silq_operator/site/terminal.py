@@ -6,7 +6,6 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from silq_operator.api.spend import Spend
 from silq_operator.site.report import Label, SessionReport
 
 _CAVEATS: dict[Label, str] = {
@@ -35,7 +34,7 @@ def sessions_table(sessions: Sequence[SessionReport]) -> Table:
                 sum(trial.keys for trial in session.trials),
                 session.progress.wins,
                 session.progress.best_depth,
-                _spend(session),
+                session.spend or "-",
                 session.admission.state,
             )
             for session in sessions
@@ -60,12 +59,6 @@ def results(sessions: Sequence[SessionReport]) -> Group:
         [table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games), ""] if games else []
     )
     return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))
-
-
-def _spend(session: SessionReport) -> Spend | str:
-    if session.cost_at_least_usd is None:
-        return "-"
-    return Spend(total_usd=session.estimated_cost_usd, at_least_usd=session.cost_at_least_usd)
 
 
 def table(columns: str, rows: Iterable[Sequence[object]]) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from silq_game.errors import SilqError
-from silq_operator.api.experiment import Environment, Experiment, Plan, Replacement
+from silq_operator.api.experiment import Environment, Experiment, Images, Plan, Replacement
 from silq_operator.api.readiness import Proof, Readiness
 from silq_operator.api.session import Admission, Session
 from silq_operator.study import readiness, replacement
@@ -11,9 +11,6 @@ from silq_operator.study.admission import Verdict, admit
 from silq_operator.study.assignment import Assignment, assign
 from silq_operator.study.digest import sha256
 from silq_operator.study.gate import Result
-
-_LONGEST_NAME = 63 - len("-agent")
-"""A session's Services need legal names."""
 
 
 def plan_of(experiment: Experiment) -> tuple[Plan, str]:
@@ -27,10 +24,6 @@ def plan_of(experiment: Experiment) -> tuple[Plan, str]:
 def assignments_of(experiment: Experiment) -> list[Assignment]:
     planned = assign(experiment.metadata.name, *plan_of(experiment), experiment.status.seed_commitments)
     return replacement.with_replacements(planned, experiment.status.replacements)
-
-
-def owned(experiment: Experiment, sessions: Iterable[Session]) -> dict[str, Session]:
-    return {each.metadata.name: each for each in sessions if experiment.owns(each)}
 
 
 def verdict_of(session: Session) -> Verdict | None:
@@ -47,30 +40,27 @@ def admission_of(session: Session) -> Admission:
     return admit(verdict, Assignment.of(session), session.reviews)
 
 
-def results_of(assignments: Sequence[Assignment], sessions: Mapping[str, Session | None]) -> list[Result]:
+def results_of(assignments: Sequence[Assignment], sessions: Mapping[str, Session]) -> list[Result]:
     return [_result(each, sessions.get(each.name)) for each in assignments]
 
 
 def _result(assignment: Assignment, session: Session | None) -> Result:
     if session is None:
         return Result(assignment, Admission())
-    progress, audit = session.status.progress, session.status.audit
+    progress, audit, spent = session.status.progress, session.status.audit, session.status.spent
     return Result(
         assignment,
         admission_of(session),
         wins=progress.wins if progress else 0,
         evidence_sha256=audit.evidence_sha256 if audit else None,
-        spent_usd=audit.spend.at_least_usd if audit and audit.spend else 0.0,
+        spent_usd=spent.at_least_usd if spent else 0.0,
     )
 
 
 def replacement_of(session: Session, registered: Sequence[Assignment]) -> Replacement:
     """Raises the reason if there can be none."""
     voided = _result(Assignment.of(session), session)
-    granted = replacement.grant(voided, registered, verdict_of(session), session.reviews)
-    if len(granted.name) > _LONGEST_NAME:
-        raise SilqError(f"{granted.name} is too long a name for a Session")
-    return granted
+    return replacement.grant(voided, registered, verdict_of(session), session.reviews)
 
 
 def proofs_of(session: Session, played_in: Environment, wanted: Environment) -> Iterator[Proof]:
@@ -83,7 +73,7 @@ def proofs_of(session: Session, played_in: Environment, wanted: Environment) -> 
         peak = status.usage.peak_memory_bytes if status.usage else None
         yield from readiness.development(name, session.spec.model, evidence, peak, wanted)
     isolated = any((each.type, each.status) == ("NetworkIsolated", "True") for each in status.conditions)
-    if played_in.images == wanted.images and isolated and status.progress.wins:
+    if _confinement(played_in) == _confinement(wanted) and isolated and status.progress.wins:
         source = f"session {name} proved its isolation and won"
         yield Proof(
             kind="Production",
@@ -92,6 +82,10 @@ def proofs_of(session: Session, played_in: Environment, wanted: Environment) -> 
             namespace=session.metadata.namespace,
             source=source,
         )
+
+
+def _confinement(environment: Environment) -> tuple[Images | None, str | None]:
+    return environment.images, environment.hosting.runtime_class_name if environment.hosting else None
 
 
 def borne_out(record: Readiness, shown: Sequence[Proof]) -> Readiness:

@@ -17,6 +17,8 @@ class Standing:
     environment: Environment
     """What a session launched now would get."""
     results: Sequence[gate.Result]
+    spent_usd: float = 0.0
+    """A lower bound from elsewhere, for when a session's own figure has been lost."""
 
     def hold(self, spec: ExperimentSpec, arm_name: str) -> Hold | None:
         arm = next(arm for arm in self.plan.design.arms if arm.name == arm_name)
@@ -33,9 +35,10 @@ class Standing:
                 return Hold("ReadinessMissing", "Research needs a readiness record; see `silqctl ready`")
             if gap := next(gaps(self.plan, spec.readiness), None):
                 return Hold("NotReady", f"{gap.message}; see `silqctl ready`")
-        spent = sum(result.spent_usd for result in self.results)
+        spent = max(self.spent_usd, sum(result.spent_usd for result in self.results))
         if spec.pause_at_usd is not None and spent >= spec.pause_at_usd:
-            return Hold("SpendPaused", f"${spent:.2f} is spent; raise pauseAtUSD to launch more")
+            # Every waiting Session repeats this, so it has no figure that grows.
+            return Hold("SpendPaused", "spend has reached pauseAtUSD; raise it to launch more")
         return SUSPENDED if spec.suspend else None
 
     def _gate(self, spec: ExperimentSpec, arm: Arm) -> Hold | None:

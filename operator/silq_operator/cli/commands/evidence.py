@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def evidence(
     run: StudyArgument,
-    session: Annotated[str | None, typer.Argument(metavar="[SESSION]", help="Default: all audited.")] = None,
+    session: Annotated[str | None, typer.Argument(metavar="[SESSION]", help="Default: all finished.")] = None,
     transcript: Annotated[bool, typer.Option("--transcript", help="Print the conversation too.")] = False,
     verify: Annotated[bool, typer.Option("--verify", help="Audit again, replay included.")] = False,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy it, seeds included.")] = None,

@@ -18,13 +18,17 @@ def report(
     namespace: NamespaceOption = None,
 ) -> None:
     """Write results, figures and replays that can be published as they are."""
-    from silq_operator.cli import reporting
+    if on_disk(source, namespace):
+        from silq_operator.local.directory import RunDirectory
+        from silq_operator.local.survey import survey
+        from silq_operator.site.publish import publish
 
-    results = (
-        reporting.of_run(Path(source), output)
-        if on_disk(source, namespace)
-        else reporting.of_cluster(source, namespace, output)
-    )
+        directory = RunDirectory(Path(source))
+        results = publish(survey(directory), lambda name: directory.session(name).replays, output)
+    else:
+        from silq_operator.cli import cluster, cluster_report
+
+        results = cluster.call(namespace, cluster_report.report, source, output)
     for arm in results.arms:
         if arm.missing:
             print(f"{arm.name}: no statistics: {'; '.join(arm.missing)}")

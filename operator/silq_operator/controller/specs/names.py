@@ -28,11 +28,19 @@ INGRESS_CANARY_PORT = 8083
 """The agent may send here, so only the game's ingress policy blocks it."""
 SPECTATOR_PORT = 8084
 """Public frames, for the site alone."""
+SPEND_PORT = 8085
+"""The runner's, for the operator alone."""
 SHELL_PORT = 8090
 
 
 def child_name(session: Session, part: str) -> str:
     return f"{session.metadata.name}-{part}"
+
+
+def service_name(session: Session, role: Role) -> str:
+    """A Service's name has at most 63 characters, which a replacement's can leave no room for."""
+    name = child_name(session, role)
+    return name if len(name) <= 63 else f"{role}-{session.metadata.uid}"
 
 
 def selector(session: Session, role: Role) -> dict[str, str]:

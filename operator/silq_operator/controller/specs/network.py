@@ -11,6 +11,7 @@ from silq_operator.controller.specs.names import (
     PUBLIC_PORT,
     SHELL_PORT,
     SPECTATOR_PORT,
+    SPEND_PORT,
     Role,
 )
 
@@ -29,7 +30,7 @@ def service(session: Session, role: Role) -> Json:
     return {
         "apiVersion": "v1",
         "kind": "Service",
-        "metadata": names.session_child(session, role),
+        "metadata": names.session_child(session, role) | {"name": names.service_name(session, role)},
         "spec": {
             "selector": names.selector(session, role),
             # Callers retry until they are answered, which is sooner than a readiness probe would say.
@@ -74,7 +75,7 @@ def policies(session: Session, settings: Settings) -> list[Json]:
         ),
         policy(
             "runner",
-            ingress=[],
+            ingress=[_rule("from", operator, SPEND_PORT)],
             egress=[
                 _rule("to", pod("agent"), SHELL_PORT),
                 _rule("to", pod("game"), PROTECTED_PORT),

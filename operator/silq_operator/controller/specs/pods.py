@@ -74,6 +74,7 @@ class Pods:
                 SILQ_PROTECTED_TOKEN=self._token("protected"),
                 SILQ_SHELL_URL=names.address(self.service_ips["agent"], names.SHELL_PORT),
                 SILQ_SHELL_TOKEN=self._token("shell"),
+                SILQ_SPEND_ADDRESS=names.address(_ANY, names.SPEND_PORT),
             ),
             "volumeMounts": [_evidence_part("logs")],
         }

@@ -10,9 +10,11 @@ from silq_operator.api.base import Json
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.terms import AgentBudget
 from silq_operator.api.units import mebibytes, millicores
-from silq_operator.controller.settings import Settings, Workload
+from silq_operator.controller.settings import Quota, Settings, Workload
 from silq_operator.controller.specs import names
 
+Requests = Sequence[AgentBudget | Workload]
+"""Of one session's pods."""
 NAME = "silq-sessions"
 _PODS_AT_ONCE = len(names.PLAYERS)  # the audit starts only when the other three have gone
 
@@ -36,11 +38,15 @@ def resource_quota(settings: Settings, users: Iterable[Experiment]) -> Json:
     }
 
 
-def fits(agents: Sequence[AgentBudget], settings: Settings) -> bool:
-    """Whether sessions with these agents can all run at once."""
-    pods: list[AgentBudget | Workload] = [*agents, *[settings.game, settings.runner] * len(agents)]
+def requests(agent: AgentBudget, settings: Settings) -> Requests:
+    return agent, settings.game, settings.runner
+
+
+def fits(sessions: Sequence[Requests], quota: Quota) -> bool:
+    """Whether these sessions can all run at once."""
+    pods = [pod for each in sessions for pod in each]
     return (
-        len(agents) <= settings.quota.sessions
-        and sum(millicores(pod.cpu) for pod in pods) <= millicores(settings.quota.cpu)
-        and sum(mebibytes(pod.memory) for pod in pods) <= mebibytes(settings.quota.memory)
+        len(sessions) <= quota.sessions
+        and sum(millicores(pod.cpu) for pod in pods) <= millicores(quota.cpu)
+        and sum(mebibytes(pod.memory) for pod in pods) <= mebibytes(quota.memory)
     )

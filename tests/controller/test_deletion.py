@@ -1,0 +1,74 @@
+"""What is left of a launched Session that someone deletes."""
+
+import pytest
+
+from silq_game.errors import SilqError
+from silq_operator.api.base import REPLACE
+from silq_operator.site.archive import Archive
+from silq_operator.site.resources import report_of
+from silq_operator.study import deletion, recorded
+from tests.controller.examples import ASSIGNMENT, audited, planned, review, session
+
+NAME = ASSIGNMENT.name
+SPENT = {"totalUSD": 7.5, "atLeastUSD": 7.5, "text": "$7.50", "changedAt": "2027-01-01T00:00:00Z"}
+
+
+def without(last, **metadata):
+    records = [deletion.record_of(last)] if last else []
+    return planned(metadata=metadata, launches={NAME: "s-1"}, deleted=records)
+
+
+def failed(code):
+    return session(
+        phase="Failed", admission={"state": "Unadmitted", "reasons": [{"code": code, "message": ""}]}
+    )
+
+
+def replaced(last):
+    return recorded.replacement_of(deletion.attempts(without(last), [])[NAME], [ASSIGNMENT]).name
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        None,
+        session(phase="Running"),
+        audited(),
+        audited("AwaitingReview", "ReviewRequired"),
+        audited("Admitted", "Reviewed", review("Reject", "BoundaryFlag")),
+        failed("Stopped"),
+    ],
+)
+def test_a_deletion_earns_no_second_try(last):
+    with pytest.raises(SilqError, match="voided for SessionDeleted"):
+        replaced(last)
+
+
+@pytest.mark.parametrize(
+    "last", [failed("JournalLost"), audited("Admitted", "Reviewed", review("Reject", "EnvironmentFault"))]
+)
+def test_a_session_that_infrastructure_had_voided_can_be_replaced_after_its_deletion(last):
+    assert replaced(last) == "x-a-1-r1"
+    asked = without(last, annotations={REPLACE: f"other, {NAME}"})
+    assert [deletion.attempts(each, [])[NAME].replacement_requested for each in (without(last), asked)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_report_shows_a_deleted_session_as_unadmitted_with_what_it_was_and_cost():
+    last = session(phase="Running", progress={"games": "0/1", "bestDepth": 150}, spend=SPENT)
+    priced = planned(
+        pricing={"input": 1, "output": 1}, launches={NAME: "s-1"}, deleted=[deletion.record_of(last)]
+    )
+    told = report_of(priced, [], []).sessions[0]
+    assert (told.phase, told.admission.state, told.progress.best_depth) == ("Failed", "Unadmitted", 150)
+    assert told.admission.reasons[0].message == "deleted after its launch, when it was Running"
+    assert str(told.spend) == ">=$7.50"
+
+
+def test_the_site_keeps_a_result_whose_session_goes_before_its_experiment(tmp_path):
+    archive, last = Archive(tmp_path), failed("JournalLost")
+    archive.keep("x", report_of(planned(launches={NAME: "s-1"}), [last], []))
+    archive.keep("x", report_of(without(last), [], []))
+    assert [each.code for each in archive.reports["x"].sessions[0].admission.reasons] == ["JournalLost"]

@@ -1,4 +1,5 @@
 import socket
+import subprocess
 
 import pytest
 
@@ -29,3 +30,8 @@ async def test_a_process_that_stops_answering_is_started_again(tmp_path):
         script = "[ -e hung ] || { touch hung; exec sleep 600; }; echo again"
         await child(tmp_path, script, wedged=lambda: until_silent(path, 0.5)).run_to_success()
     assert (tmp_path / "output").read_text() == "again\n"
+
+
+async def test_a_process_leaves_none_of_its_own_behind(tmp_path):
+    await child(tmp_path, "exec 9> lock; /usr/bin/flock 9; sleep 60 &").run_to_success()
+    assert subprocess.call(["flock", "--timeout", "30", tmp_path / "lock", "true"]) == 0

@@ -70,6 +70,7 @@ class Child:
                 stderr=output,
                 pass_fds=self.descriptors,
                 preexec_fn=die_with_worker,
+                process_group=0,
             )
         self.started(process.pid)
         watches = [asyncio.ensure_future(process.wait()), asyncio.ensure_future(self.wedged())]
@@ -78,7 +79,7 @@ class Child:
         finally:
             watches[1].cancel()
             with contextlib.suppress(ProcessLookupError):
-                process.kill()
+                os.killpg(process.pid, signal.SIGKILL)  # a bubblewrap killed as it starts leaves its child
             status = await process.wait()
         return status
 

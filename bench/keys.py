@@ -1,41 +1,24 @@
-"""The explorer's keys through the service and through replay, each beside its floor or peer."""
+"""Keys through the service and through replay, each beside its floor or peer."""
 
 import os
-import shutil
+import random
 import statistics
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-import pexpect
-import pyte
-
-from bench.wire import Wire, empty_route, request, timed
+from bench.games import GAMES, STEPS, exploring, walking
+from bench.peers import terminal
+from bench.table import row
+from bench.wire import Wire, empty_route, nethack, request, timed
 from silq_game import replay, seeds
 from silq_game.engine.installation import Installation, open_engine
-from tests.game.forgery import records_of
 from tests.game.service import TOKEN, Service
-from tests.game.table import SECRET, Table, explore
+from tests.game.table import SECRET
 
-GAMES, BATCH, ROUNDS = 12, 100, 5
-QUIET_SECONDS = 0.005
-
-
-def record_games(silq: Installation, directory: Path) -> list[str]:
-    table = Table(directory, silq, scored=GAMES, keys_per_game=1000)
-    for _ in range(GAMES):
-        table.start()
-        for _ in explore(table):
-            pass
-    table.session.close()
-    games: list[str] = []
-    for record in records_of(table.journal):
-        if record["type"] == "trial_started":
-            games.append("")
-        elif record["type"] == "key":
-            games[-1] += record["key"]
-    return games
+BATCH, ROUNDS = 100, 5
 
 
 def bodies(service: Service, games: list[str], size: int) -> Iterator[bytes]:
@@ -46,60 +29,64 @@ def bodies(service: Service, games: list[str], size: int) -> Iterator[bytes]:
         service.post("/finish", trial=trial, frame=len(keys))
 
 
-def single_keys(silq: Installation, games: list[str], scratch: Path) -> None:
-    ours, floor = [], []
+def single_keys(silq: Installation, name: str, games: list[str], scratch: Path) -> None:
+    """In turns with the floor, so that both meet the same machine."""
     with Service(scratch / "single", silq, scored=GAMES) as service, empty_route(scratch) as empty:
-        wire = Wire(service.port, TOKEN)
-        for body in bodies(service, games, 1):
-            ours.append(timed(lambda body=body: wire.post("/act", body)))
-            floor.append(timed(lambda body=body: empty.post("/act", body)))
-    key, route = statistics.median(ours) * 1e3, statistics.median(floor) * 1e3
-    print(
-        f"one durable key: {key:.2f} ms; empty route with one fdatasync: {route:.2f} ms; {key / route:.1f}x"
+        wires = Wire(service.port, TOKEN), empty
+        turns = [
+            [timed(partial(wire.post, "/act", body)) for wire in wires] for body in bodies(service, games, 1)
+        ]
+    key, route = (statistics.median(times) * 1e3 for times in zip(*turns, strict=True))
+    row(
+        f"One durable key over HTTP, {name}",
+        f"{key:.2f} ms",
+        f"An empty FastAPI route with one `fdatasync`: {route:.2f} ms",
+        f"{key / route:.1f}x",
+        "within 2x",
+        key <= 2 * route,
     )
 
 
-def terminal_keys_per_second(silq: Installation, keys: str, scratch: Path) -> float:
-    """The stock game under pexpect and pyte, taking a frame as whole once the output has been quiet."""
-    home = shutil.copytree(silq.root, scratch / "stock")
-    for name in ("apex", "data", "save", "user"):
-        (home / "lib" / name).mkdir()
-    environment = {"TERM": "linux", "LD_LIBRARY_PATH": "libraries"}
-    game = pexpect.spawn(
-        f"{home}/sil", ["-mgcu", "-n", "--", "-b"], cwd=home, env=environment, dimensions=(27, 80)
-    )
-    game.delaybeforesend = game.delayafterread = None
-    screen = pyte.Screen(80, 27)
-    stream = pyte.ByteStream(screen)
-
-    def press(key: str, quiet: float) -> list[str]:
-        game.send(key)
-        with suppress(pexpect.TIMEOUT):
-            while True:
-                stream.feed(game.read_nonblocking(1 << 16, quiet))
-        return screen.display
-
-    for key in ["", *"\r" * 9]:
-        press(key, 0.2)
-    seconds = timed(lambda: [press(key, QUIET_SECONDS) for key in keys])
-    game.close(force=True)
-    return len(keys) / seconds
-
-
-def batches(silq: Installation, games: list[str], scratch: Path) -> None:
+def batches(
+    silq: Installation, name: str, games: list[str], scratch: Path, peers: dict[str, tuple[float, int]]
+) -> None:
     with Service(scratch / "batches", silq, scored=GAMES) as service:
         wire = Wire(service.port, TOKEN)
-        seconds = sum(
-            timed(lambda body=body: wire.post("/act", body)) for body in bodies(service, games, BATCH)
+        seconds = sum(timed(partial(wire.post, "/act", body)) for body in bodies(service, games, BATCH))
+    ours = sum(map(len, games)) / seconds
+    for peer, (rate, aim) in peers.items():
+        what = f"Durable keys in batches of {BATCH}, {name}"
+        row(
+            what,
+            f"{ours:,.0f}/s",
+            f"{peer}: {rate:,.0f}/s",
+            f"{ours / rate:.1f}x",
+            f"{aim}x",
+            ours >= aim * rate,
         )
-    ours, peer = sum(map(len, games)) / seconds, terminal_keys_per_second(silq, "46" * 100, scratch)
-    print(
-        f"durable keys in batches of {BATCH}: {ours:,.0f}/s; "
-        f"pexpect and pyte: {peer:,.0f}/s; {ours / peer:.0f}x"
-    )
 
 
-def replays(silq: Installation, games: list[str], scratch: Path) -> None:
+def nethack_steps_per_second(count: int = 5000) -> float:
+    chance = random.Random(1)
+    with nethack() as game:
+        seconds, done = 0.0, True
+        for _ in range(count):
+            if done:
+                game.ask({"type": "reset", "data": {}})
+            reply, took = game.ask({"type": "step", "data": {"index": chance.randint(1, len(STEPS))}})
+            seconds, done = seconds + took, reply["done"]
+    return count / seconds
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def replays(silq: Installation, name: str, games: list[str], scratch: Path) -> None:
     def engine_alone() -> None:
         for index, keys in enumerate(games, 1):
             with silq.start(seeds.trial_seed(SECRET, "scored", index)) as engine:
@@ -107,26 +94,46 @@ def replays(silq: Installation, games: list[str], scratch: Path) -> None:
                 for _ in keys:
                     engine._receive(ord("F"))
 
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    work = {
-        "the engine alone": engine_alone,
-        f"verified, batches of {BATCH}": lambda: replay.verify(scratch / "batches", silq),
-        "verified, the explorer's requests": lambda: replay.verify(scratch / "explorer", silq),
-        "verified, one key a request": lambda: replay.verify(scratch / "single", silq),
-    }
-    rounds = [{name: timed(run) for name, run in work.items()} for _ in range(ROUNDS)]
-    rates = {name: sum(map(len, games)) / statistics.median(each[name] for each in rounds) for name in work}
-    for name, rate in rates.items():
-        print(f"replay on one core, {name}: {rate:,.0f} keys/s; {rate / rates['the engine alone']:.0%}")
+    batched, single = (partial(replay.verify, scratch / journal, silq) for journal in ("batches", "single"))
+    rounds = []
+    for _ in range(ROUNDS):
+        with one_core():
+            times = [timed(work) for work in (engine_alone, batched, single)]
+        rounds.append([*times, timed(batched)])
+    alone, *verified, parallel = (
+        sum(map(len, games)) / statistics.median(each) for each in zip(*rounds, strict=True)
+    )
+    for journal, rate in zip((f"{BATCH} keys", "one key"), verified, strict=True):
+        row(
+            f"Verified replay on one core, {name}, {journal} a request",
+            f"{rate:,.0f} keys/s",
+            f"The game and adapter alone: {alone:,.0f}/s",
+            f"{rate / alone:.0%}",
+            "60%",
+            rate >= 0.6 * alone,
+        )
+    row(
+        f"Verified replay on {len(os.sched_getaffinity(0))} cores, {name}, {BATCH} keys a request",
+        f"{parallel:,.0f} keys/s",
+        "The same on one core",
+        f"{parallel / verified[0]:.1f}x",
+    )
 
 
 def main() -> None:
     silq = open_engine(None)
-    with tempfile.TemporaryDirectory() as name:
-        games = record_games(silq, Path(name, "explorer"))
-        print(f"{sum(map(len, games))} keys in {GAMES} games")
-        for measure in (single_keys, batches, replays):
-            measure(silq, games, Path(name))
+    with tempfile.TemporaryDirectory() as root:
+        steps = "".join(random.Random(1).choices(STEPS, k=300))
+        peers = {
+            "OpenEnv serving NetHack": (nethack_steps_per_second(), 2),
+            "Sil-Q under pexpect and pyte": (terminal.keys_per_second(silq, steps, Path(root)), 25),
+        }
+        for record in (walking, exploring):
+            name, scratch = record.__name__, Path(root, record.__name__)
+            games = record(silq, scratch / "recorded")
+            single_keys(silq, name, games, scratch)
+            batches(silq, name, games, scratch, peers)
+            replays(silq, name, games, scratch)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 
 app = FastAPI()
-log = os.open(sys.argv[2], os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+log = os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 
 
 @app.post("/act")
@@ -17,4 +17,4 @@ async def act(request: Request) -> Response:
     return Response(b"{}")
 
 
-uvicorn.run(app, port=int(sys.argv[1]), log_level="error", access_log=False, timeout_keep_alive=86_400)
+uvicorn.run(app, port=int(sys.argv[2]), log_level="error", access_log=False, timeout_keep_alive=86_400)

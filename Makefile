@@ -14,7 +14,7 @@ CLUSTER ?= $(shell docker info >/dev/null 2>&1 && echo e2e/kind || echo e2e/offl
 # Each session starts several Python processes, which are far slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint format generate images image-context e2e e2e-test e2e-up e2e-down
+.PHONY: help install demo test lint format generate images image-context e2e e2e-test e2e-up e2e-down bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -32,7 +32,7 @@ demo: install ## Play the drill here; with ENGINE=DIR, play the baselines on tha
 		--output "$$(mktemp -d runs/demo-XXXXXX)"
 
 test: install ## Run the tests that need no cluster; REQUIRE_SILQ=1 fails without Sil-Q
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: install ## Check style, types and import layers
 	$(BIN)/ruff check .
@@ -93,3 +93,13 @@ e2e-up: ## Only create the cluster and install or upgrade the chart, from its ar
 
 e2e-down: ## Delete the cluster
 	$(CLUSTER) down
+
+bench: install ## Measure the registered Sil-Q beside its peers, here and on kind; needs an idle machine
+	@$(UV) sync --quiet --locked --group bench
+	@mkdir -p build
+	@$(BIN)/python -m bench.table > build/bench.md
+	$(BIN)/python -m bench.keys >> build/bench.md
+	$(BIN)/python -m bench.commands >> build/bench.md
+	trap '$(CLUSTER) down' EXIT; trap 'exit 130' INT TERM; \
+	$(MAKE) e2e-up && $(CLUSTER) run $(BIN)/python -m bench.cluster >> build/bench.md
+	@cat build/bench.md

@@ -37,6 +37,7 @@ sessions:
   # Empty for the cluster's default. An agent can fill a node's disk unless the class enforces size.
   storageClass: ""
   evidenceSize: 5Gi
+  # An experiment keeps the cpu, runtimeClassName and baseUrls with which it was planned.
   # CPU is requested and not limited; memory is both. The audit gets what the runner gets.
   game: {cpu: 50m, memory: 512Mi}
   runner: {cpu: 100m, memory: 2Gi}

@@ -4,10 +4,12 @@ import pytest
 
 from silq_game.errors import SilqError
 from silq_operator.api.base import REPLACE
+from silq_operator.controller.context import Context
+from silq_operator.controller.experiments import deletions_of
 from silq_operator.site.archive import Archive
 from silq_operator.site.resources import report_of
 from silq_operator.study import deletion, recorded
-from tests.controller.examples import ASSIGNMENT, audited, planned, review, session
+from tests.controller.examples import ASSIGNMENT, SETTINGS, audited, planned, review, session
 
 NAME = ASSIGNMENT.name
 SPENT = {"totalUSD": 7.5, "atLeastUSD": 7.5, "text": "$7.50", "changedAt": "2027-01-01T00:00:00Z"}
@@ -54,6 +56,14 @@ def test_a_session_that_infrastructure_had_voided_can_be_replaced_after_its_dele
         False,
         True,
     ]
+
+
+def test_a_deletion_is_recorded_once_and_only_of_a_launched_session_that_is_gone():
+    context, last = Context(None, SETTINGS, {}), session(phase="Running")
+    context.deleted["default", "x"] = {"s-1": last, "earlier": session("earlier")}
+    assert deletions_of(context, without(None), [last]) == []
+    assert [each.was for each in deletions_of(context, without(None), [])] == ["Running"]
+    assert (deletions_of(context, without(last), []), context.deleted) == ([], {})
 
 
 def test_a_report_shows_a_deleted_session_as_unadmitted_with_what_it_was_and_cost():

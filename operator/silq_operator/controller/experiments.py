@@ -84,7 +84,7 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
         if each.name not in gone and (session := await _session(context, experiment, each))
     ]
     # Each of these is saved before anything is made of it; the write brings the next pass.
-    if deleted := _deletions(context, experiment):
+    if deleted := deletions_of(context, experiment, present):
         return status.model_copy(update={"deleted": [*status.deleted, *deleted]}), None
     sessions = deletion.attempts(experiment, present)
     if granted := _replacement(sessions.values(), assignments):
@@ -143,7 +143,9 @@ def holds_of(context: Context, experiment: Experiment, results: Sequence[Result]
     return {arm.name: held for arm in plan.design.arms if (held := standing.hold(spec, arm.name))}
 
 
-def _deletions(context: Context, experiment: Experiment) -> list[DeletedSession]:
+def deletions_of(
+    context: Context, experiment: Experiment, present: Sequence[Session]
+) -> list[DeletedSession]:
     """Those of launched Sessions that status does not have yet. All others are forgotten."""
     key, status = (experiment.metadata.namespace, experiment.metadata.name), experiment.status
     saved = {each.name for each in status.deleted}
@@ -154,7 +156,9 @@ def _deletions(context: Context, experiment: Experiment) -> list[DeletedSession]
     }
     if unsaved:
         context.deleted[key] = unsaved
-    return [deletion.record_of(each) for each in unsaved.values()]
+    # The store also forgets a Session when it hears, late, that an earlier one of that name has gone.
+    alive = {each.metadata.uid for each in present}
+    return [deletion.record_of(each) for uid, each in unsaved.items() if uid not in alive]
 
 
 def _replacement(sessions: Iterable[Session], registered: Sequence[Assignment]) -> Replacement | None:

@@ -7,6 +7,7 @@ from silq_game.durable import write_atomically
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Environment, ExperimentSpec
 from silq_operator.api.session import Admission, Reason, SessionPhase
+from silq_operator.evidence.meter import Follower
 from silq_operator.evidence.record import Audit
 from silq_operator.local import outcome
 from silq_operator.local.directory import RunDirectory
@@ -98,7 +99,8 @@ class Survey:
         if audit:
             return SessionReport.audited(assignment, audit, session.reviews())
         if session.failure.exists():
-            return pending(assignment, "Failed", "WorkerFailed", session.failure.read_text())
+            spend = Follower(session.logbook, assignment.pricing).read().spend
+            return pending(assignment, "Failed", "WorkerFailed", session.failure.read_text()).costing(spend)
         return SessionReport.of(
             assignment, "Auditing" if session.audit.exists() else "Running", admit(None, assignment)
         )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from silq_operator.site.report import Label, SessionReport
@@ -23,7 +23,7 @@ def progress_line(session: SessionReport) -> Text:
     return plain(f"{session.name}: {session.phase}, {session.progress.games} games ended")
 
 
-def sessions_table(sessions: Sequence[SessionReport]) -> Table:
+def sessions_table(sessions: Sequence[SessionReport]) -> Text:
     return table(
         "SESSION PHASE GAMES KEYS WINS BEST-DEPTH SPEND ADMISSION",
         (
@@ -61,10 +61,9 @@ def results(sessions: Sequence[SessionReport]) -> Group:
     return Group(*games_table, sessions_table(sessions), "", *map(plain, notes))
 
 
-def table(columns: str, rows: Iterable[Sequence[object]]) -> Table:
-    grid = Table(box=None, pad_edge=False)
-    for column in columns.split():
-        grid.add_column(column, overflow="fold")
-    for row in rows:
-        grid.add_row(*map(plain, row))
-    return grid
+def table(columns: str, rows: Iterable[Sequence[object]]) -> Text:
+    """Padded as kubectl pads. Rich's own tables take seconds for the games of a large run."""
+    lines = [columns.split(), *([plain(cell).plain for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    heading, *body = ("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+    return Text("\n").join([Text(heading, "bold"), *map(Text, body)])

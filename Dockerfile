@@ -26,7 +26,7 @@ RUN python -m zipfile -e /wheels/*.whl /unpacked \
 FROM base AS silq-agent
 COPY --from=client /opt/silq /opt/silq
 RUN python -m compileall -q /opt/silq && ln -s /opt/silq/silq /usr/local/bin/silq
-ENV SILQ_MANUAL=/opt/silq/manual.txt
+ENV PYTHONPATH=/opt/silq SILQ_MANUAL=/opt/silq/manual.txt
 WORKDIR /opt/silq
 USER 10002:10002
 

@@ -57,6 +57,8 @@ def test_json_with_tabs_and_a_byte_order_mark_means_the_same(load):
         ("", "found 0"),
         (f"{CLEAN}---\n{CLEAN}", "found 2"),
         (CLEAN + "  bundles: 7\n", "'bundles' is set twice"),
+        ('{"spec": {"bundles": 1, "bundles": 7}}', "'bundles' is set twice"),
+        ("kind: experiment", "one has the kind 'experiment'"),
         ("spec: [", "line 1"),
         (b"\xff\x00\x01", "unacceptable character"),
         ("#" * (MAX_BYTES + 1), "at most 1 MiB"),

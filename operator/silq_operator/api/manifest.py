@@ -1,6 +1,7 @@
 """Reads an Experiment from a file, with the verdict that `kubectl apply` would give."""
 
 import json
+from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -53,15 +54,26 @@ def _parse(data: bytes) -> Experiment:
     if len(data) > MAX_BYTES:
         raise ValueError("a manifest may be at most 1 MiB")
     try:
-        documents = [json.loads(data)]  # JSON indented with tabs is not YAML
-    except ValueError:
+        documents = [json.loads(data, object_pairs_hook=_each_once)]  # JSON with tabs is not YAML
+    except (json.JSONDecodeError, UnicodeDecodeError):
         documents = list(yaml.load_all(data, _Loader))
-    found = [each for each in documents if isinstance(each, dict) and each.get("kind") == "Experiment"]
+    kinds = [each.get("kind") if isinstance(each, dict) else None for each in documents]
+    found = [each for each, kind in zip(documents, kinds, strict=True) if kind == "Experiment"]
     if len(found) != 1:
-        raise ValueError(f"expected one document with `kind: Experiment`, found {len(found)}")
+        other = next((f"; one has the kind {kind[:40]!r}" for kind in kinds if isinstance(kind, str)), "")
+        raise ValueError(
+            f"expected one document with `kind: Experiment`, found {len(found)}{'' if found else other}"
+        )
     document = _without_nulls(found[0])
     document.pop("status", None)
     return Experiment.model_validate(document, by_name=False)
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"{key!r} is set twice")
+    return dict(pairs)
 
 
 def _without_nulls(document: Any) -> Any:

@@ -110,7 +110,14 @@ def test_the_result_is_saved_before_any_pod_is_deleted():
 def test_the_audit_starts_only_when_no_writer_is_left():
     assert step("Auditing", PLAYERS).delete == ("game", "agent", "runner")
     assert step("Auditing", {"game": PodView(deleting=True)}).create == ()
+    assert step("Auditing", {"runner": PodView(deleting=True)}).create == ()
     assert step("Auditing", {}).create == ("audit",)
+    going = {"game": PodView(deleting=True, ended=True), "agent": PodView(deleting=True, running=True)}
+    assert step("Auditing", going).create == ("audit",)
+
+
+def test_a_verdict_counts_as_soon_as_the_audit_has_exited():
+    assert outcome(audited(replace(verdict(), ended=False)))[0] == "Completed"
 
 
 def test_a_crashed_runner_is_left_to_resume():

@@ -6,7 +6,7 @@ A pod is deleted only on the strength of a status that is already saved.
 
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
@@ -179,17 +179,21 @@ def _stepping_back(status: SessionStatus, seen: Observation) -> SessionStatus:
 
 def _audit(session: Session, seen: Observation) -> Decision:
     status, audit = session.status, seen.pods.get("audit")
-    if writers := [role for role in PLAYERS if role in seen.pods]:
-        return Decision(status, delete=tuple(role for role in writers if not seen.pods[role].deleting))
+    players = {role: seen.pods[role] for role in PLAYERS if role in seen.pods}
+    doomed = tuple(role for role, pod in players.items() if not pod.deleting)
+    # The agent cannot reach the evidence, and a pod that has ended takes a second more to go.
+    if doomed or any(role != "agent" and not pod.ended for role, pod in players.items()):
+        return Decision(status, delete=doomed)
     if audit is None:
         return Decision(status, create=("audit",))
+    seen = replace(seen, pods={"audit": audit})
     if fault := _fault(seen):  # the evidence is sound, and can wait for the right image
         return Decision(waiting(status, seen.now, "Auditing", fault.code, fault.message))
-    if not audit.ended:
+    if audit.exit is None or audit.exit.code != 0:
+        if audit.ended:
+            return Decision(status, delete=("audit",))  # evicted: the kubelet retries a crash by itself
         doing = _obstacle(seen) or ("Auditing", "the journal is being replayed")
         return Decision(waiting(status, seen.now, "Auditing", *doing))
-    if audit.exit is None or audit.exit.code != 0:
-        return Decision(status, delete=("audit",))  # evicted: the kubelet retries a crash by itself
     try:
         verdict = Verdict.model_validate_json(audit.exit.message)
     except ValidationError:

@@ -45,9 +45,8 @@ async def provision(
     if session.status.evidence_claim is None:
         # Once play may have begun, a lost claim must never be replaced by an empty one.
         needs += [volumes.evidence(experiment, session, settings), volumes.workspace(session, settings)]
-    services = await ensure([network.service(session, role) for role in network.SERVED])
-    await ensure(needs)
-    ips = {role: each["spec"]["clusterIP"] for role, each in zip(network.SERVED, services, strict=True)}
+    made = await ensure([*(network.service(session, role) for role in network.SERVED), *needs])
+    ips = {role: each["spec"]["clusterIP"] for role, each in zip(network.SERVED, made, strict=False)}
     pods = Pods(experiment, session, images, settings, ips, keys)
     await ensure([pods.build(role) for role in roles])
 

@@ -14,6 +14,7 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name != "test_study.py")  # the longest start first
     for item in items:
         item.add_marker(pytest.mark.timeout(900))
 

@@ -40,8 +40,9 @@ def test_a_failure_holds_the_queue_until_acknowledged_and_is_never_launched_agai
     kubectl.wait_for_reason(second, "SessionFailed")
 
     kubectl("delete", first)
-    experiment = kubectl.wait("experiment/quickstart", "jsonpath={.status.deleted[0].fault}=RunnerFailed")
-    assert condition(experiment, "Admitted")["message"].startswith("quickstart-a-1: deleted after its launch")
+    message = 'jsonpath={.status.conditions[?(@.type=="Admitted")].message}'
+    deleted = "quickstart-a-1: deleted after its launch, when it was Unadmitted"
+    experiment = kubectl.wait("experiment/quickstart", f"{message}={deleted}")
     assert list(experiment["status"]["launches"]) == ["quickstart-a-1"]
     assert "quickstart-a-1 is unadmitted" in kubectl.silqctl("acknowledge", "quickstart")
     kubectl.wait(second, "jsonpath={.status.evidenceClaim}")

@@ -3,7 +3,7 @@
 import base64
 import json
 
-from e2e.kubectl import MANIFESTS, OPERATOR, Kubectl, condition, helm
+from e2e.kubectl import MANIFESTS, OPERATOR, Kubectl, condition
 
 SESSION = "session/quickstart-explorer-1"
 
@@ -60,7 +60,3 @@ def test_the_baselines_play_real_sil_q_and_every_session_is_admitted(silq, kubec
     assert len(trials) == sum(int(row["GAMES"].partition("/")[0]) for row in sessions)
     assert all(row["OUTCOME"] not in ("unstarted", "playing") and int(row["KEYS"]) > 0 for row in trials)
     assert all(int(row["DEPTH"]) >= 50 for row in trials if "explorer" in row["NAME"])
-
-
-def test_the_charts_own_test_wins_the_drill():
-    assert "admitted wins: 1 of 1" in helm("test", "silq", "--logs", "--timeout", "8m")

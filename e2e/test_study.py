@@ -10,7 +10,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from e2e.kubectl import MANIFESTS, PATIENCE, Refused, eventually, run, shipped
+from e2e.kubectl import MANIFESTS, PATIENCE, Kubectl, Refused, eventually, run, shipped
 from e2e.scripted import PLAY, SILENCE, SPARE_KEY, START, Scripted, outcome
 from e2e.test_isolation import policy
 
@@ -56,7 +56,6 @@ def play(command):
         terminal.expect(pexpect.EOF)
 
 
-@pytest.mark.alone  # two runs of `helm test` would share a pod
 def test_research_goes_from_blocked_through_readiness_reviews_and_the_gate_to_an_export(kubectl):
     gated = RANDOM | {"name": "max", "after": {"arm": "medium", "maxWinRate": 0.5}}
     for name, spec in {
@@ -78,6 +77,7 @@ def test_research_goes_from_blocked_through_readiness_reviews_and_the_gate_to_an
         review_all(printed := run(*shlex.split(command)))
 
     assert (printed.count(": Admitted"), printed.count("same result")) == (2, 2)
+    assert "admitted wins: 1 of 1" in Kubectl("silq")("logs", "silq-test")
     assert len(list(Path("published/gates").iterdir())) == 1
     assert kubectl.wait("experiment/exploratory", "condition=Admitted")["status"]["admitted"] == 2
 

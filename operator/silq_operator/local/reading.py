@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from silq_game.errors import SilqError
+from silq_operator.api.session import Admission
 from silq_operator.evidence import boundary, logbook
 from silq_operator.evidence.transcript import calls_in, text_of
 from silq_operator.local import bundle
 from silq_operator.local.decisions import open_run
 from silq_operator.local.survey import Survey
+from silq_operator.site.report import SessionReport
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,12 @@ class Wanted:
 
 
 def evidence(path: Path, name: str | None, wanted: Wanted) -> Iterator[str]:
-    run = Survey(open_run(path))
+    directory = open_run(path)
+    # Hashing the other sessions would take longer than all the rest.
+    others = [each for each in directory.assignments() if name and each.name != name and not wanted.export]
+    run = Survey(
+        directory, known={each.name: SessionReport.of(each, "Queued", Admission()) for each in others}
+    )
     audited = [each.name for each in run.assignments if run.directory.session(each.name).audit.exists()]
     voided = [each for each, told in run.outcomes.items() if not (told.session.left_out or each in audited)]
     if not (names := [name] if name else audited + voided):

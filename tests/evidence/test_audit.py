@@ -34,8 +34,7 @@ def played(tmp_path_factory, drill):
             provider.next().run("silq start")
             explorer, move, request = Explorer(), Move("state"), provider.next()
             while True:
-                keys = "".join(key if key.isalnum() else f"\\x{ord(key):02x}" for key in move.keys)
-                request.run(f"silq --json {move.verb}" + (f" '{keys}'" if keys else ""))
+                request.run(move.command)
                 until(lambda: not provider.waiting.empty() or rig.runner.ended)
                 if rig.runner.ended:
                     break

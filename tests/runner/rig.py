@@ -74,10 +74,11 @@ class Rig:
 
     def start_shell(self):
         server = [sys.executable, "-m", "silq_client.shell_server", "--listen", f"unix:{self._sockets}/shell"]
-        self.shell = subprocess.Popen(
-            [*server, "--workspace", self.workspace, "--processes", "0"], env=self._environment
-        )
-        self._started.append(self.shell)
+        self.shell = self.spawn([*server, "--workspace", self.workspace, "--processes", "0"])
+
+    def spawn(self, command, **options):
+        self._started.append(subprocess.Popen(command, env=self._environment, **options))
+        return self._started[-1]
 
     def start_runner(self, **settings):
         self.runner = self._fork(["silq_operator.runner", "--evidence", self.evidence.root], **settings)

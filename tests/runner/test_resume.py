@@ -181,6 +181,27 @@ def test_a_session_is_never_launched_twice(session, provider):
     assert len(provider.received) == 1
 
 
+def test_a_new_runner_loads_neither_another_providers_sdk_nor_inspects_editor_protocol(session, provider):
+    rig = session()
+    rig.start_game()
+    rig.start_shell()
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "silq_operator.runner",
+        "--evidence",
+        rig.evidence.root,
+    ]
+    with (rig.workspace / "imports").open("w") as imports:
+        rig.runner = rig.spawn(command, stderr=imports)
+    provider.next().run(RETIRE)
+    assert codes(rig.audit()) == []
+    loaded = {line.rpartition(" ")[2] for line in (rig.workspace / "imports").read_text().splitlines()}
+    assert loaded & {"openai.types", "anthropic.types", "acp.schema"} == {"openai.types"}
+
+
 def test_a_runner_without_its_settings_names_them(tmp_path):
     command = [sys.executable, "-m", "silq_operator.runner", "--evidence", tmp_path]
     refused = subprocess.run(command, env={"SILQ_LEASE": "lease"}, capture_output=True, text=True)

@@ -2,7 +2,6 @@
 
 import argparse
 import fcntl
-import gc
 import json
 import os
 import signal
@@ -12,14 +11,9 @@ from pathlib import Path
 
 from silq_game.errors import SilqError
 from silq_operator.evidence.files import Evidence
+from silq_operator.runner.startup import importing_inspect
 
 SETTINGS = ("ASSIGNMENT", "PROTECTED_URL", "PROTECTED_TOKEN", "SHELL_URL", "SHELL_TOKEN", "LEASE")
-_UNUSED_SDKS = {
-    "silq": ("anthropic", "openai"),
-    "openai-api": ("anthropic",),
-    "openai": ("anthropic",),
-    "anthropic": ("openai",),
-}
 
 
 def main() -> None:
@@ -36,8 +30,8 @@ def main() -> None:
         # Inspect keeps a long transcript on disk and not in memory, and reads any `.env` above where it runs.
         os.environ.update(INSPECT_TRANSCRIPT_BOUNDED="1", XDG_DATA_HOME=scratch, XDG_CACHE_HOME=scratch)
         os.chdir("/")
-        _hasten_start(json.loads(os.environ["SILQ_ASSIGNMENT"])["model"])
-        from silq_operator.runner.attempt import AttemptError, attempt
+        with importing_inspect(json.loads(os.environ["SILQ_ASSIGNMENT"])["model"]):
+            from silq_operator.runner.attempt import AttemptError, attempt
 
         fcntl.flock(lock, fcntl.LOCK_EX)
         if address := os.environ.get("SILQ_SPEND_ADDRESS"):
@@ -56,14 +50,6 @@ def _serve_spend(address: str, evidence: Evidence) -> None:
 
     pricing = Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"]).pricing
     spend_port.serve(address, os.environ["SILQ_PROTECTED_TOKEN"], Follower(evidence.logbook, pricing))
-
-
-def _hasten_start(model: str) -> None:
-    """A resuming runner's start-up is downtime, and most of it goes on importing Pydantic models."""
-    gc.set_threshold(200_000)
-    # Inspect imports every provider's SDK that it can find.
-    for unused in _UNUSED_SDKS.get(model.partition("/")[0], ()):
-        sys.modules[unused] = None  # type: ignore[assignment]
 
 
 main()

@@ -9,7 +9,7 @@ import time
 import anyio
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Model, execute_tools
 from inspect_ai.tool import ToolDef, ToolError
-from inspect_ai.util import sandbox, time_limit
+from inspect_ai.util import SandboxEnvironment, sandbox, time_limit
 
 from silq_operator.evidence import logbook
 from silq_operator.runner.conversation import Conversation, stored
@@ -23,20 +23,25 @@ from silq_operator.study.assignment import Assignment
 STOP_POLL_SECONDS = 1
 
 
-async def _bash(command: str) -> str:
-    try:
-        result = await sandbox().exec(["bash", "-c", command], timeout=prompt.COMMAND_SECONDS)
-    except OutcomeUnknownError as error:
-        raise ToolError(prompt.outcome_unknown(str(error))) from None
-    return prompt.command_output(result.stdout, result.stderr, result.returncode)
+def bash_tool(environment: SandboxEnvironment) -> ToolDef:
+    async def bash(command: str) -> str:
+        try:
+            result = await environment.exec(["bash", "-c", command], timeout=prompt.COMMAND_SECONDS)
+        except OutcomeUnknownError as error:
+            raise ToolError(prompt.outcome_unknown(str(error))) from None
+        return prompt.command_output(result.stdout, result.stderr, result.returncode)
+
+    return ToolDef(bash, "bash", prompt.BASH, {"command": prompt.BASH_COMMAND})
 
 
 class Agent:
     def __init__(self, assignment: Assignment, model: Model, game: Game, conversation: Conversation) -> None:
         self._assignment, self._game, self._conversation = assignment, game, conversation
-        self._tools = [ToolDef(_bash, "bash", prompt.BASH, {"command": prompt.BASH_COMMAND})]
+        # The provider itself, since Inspect's wrapper would log each command and its output a second time.
+        environment = sandbox().as_type(ShellSandbox)
+        self._tools = [bash_tool(environment)]
         self._provider = Provider(assignment, model, self._tools, conversation)
-        shell = sandbox().as_type(ShellSandbox).shell
+        shell = environment.shell
         shell.boot = conversation.boots[-1] if conversation.boots else ""
         shell.on_boot = lambda boot: conversation.record(logbook.ShellBoot(boot=boot))
         shell.on_outage = lambda since: conversation.record(logbook.ShellOutage(since=since))

@@ -45,7 +45,7 @@ def attempt(evidence: Evidence) -> None:
         log_dir=str(evidence.logs),
         log_format="eval",
         log_model_api=True,
-        display="none",
+        display="log",  # "none" still draws its panels, and then hides them
         ctl_server=False,
     )
     if log.status != "success":

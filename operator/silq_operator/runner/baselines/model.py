@@ -40,10 +40,8 @@ class Baseline(ModelAPI):
     ) -> ModelOutput:
         reply = _last_reply(input)
         move = self._policy.answer(reply) if reply else Move("state")
-        keys = "".join(key if key.isalnum() else f"\\x{ord(key):02x}" for key in move.keys)
-        command = f"silq --json {move.verb}" + (f" '{keys}'" if keys else "")
         output = ModelOutput.for_tool_call(
-            self.model_name, "bash", {"command": command}, tool_call_id=uuid.uuid4().hex, content=""
+            self.model_name, "bash", {"command": move.command}, tool_call_id=uuid.uuid4().hex, content=""
         )
         output.usage = ModelUsage()
         return output

@@ -10,6 +10,11 @@ class Move(NamedTuple):
     verb: Literal["state", "start", "raw", "finish"]
     keys: str = ""
 
+    @property
+    def command(self) -> str:
+        keys = "".join(key if key.isalnum() else f"\\x{ord(key):02x}" for key in self.keys)
+        return f"silq --json {self.verb}" + (f" '{keys}'" if keys else "")
+
 
 class Policy(ABC):
     """Does no I/O. A new one can take over in the middle of a game, as after a resume."""

@@ -24,7 +24,6 @@ from silq_game.stills import Moment, Still
 from silq_game.strict import Strict, first_problem
 
 FRAMES_PER_REEL = 256
-_ROWS = [slice(start, start + COLUMNS) for start in range(0, CELLS, COLUMNS)]
 
 
 class Reel(Strict):
@@ -42,29 +41,27 @@ class Reel(Strict):
     @classmethod
     def of(cls, stills: Sequence[Still]) -> Self:
         frames, depths = [], [(stills[0].frame, stills[0].depth)]
-        text = colours = "\0" * CELLS
+        old_text = old_colours = 0
         for still in stills:
-            changes = list(_changes(text, colours, still))
+            # As numbers, two screens are compared in one step.
+            text, colours = int.from_bytes(still.text.encode()), int.from_bytes(still.colours.encode())
+            changes = list(_changes(still, (text ^ old_text | colours ^ old_colours).to_bytes(CELLS)))
             frames.append((still.seconds, still.key, still.depth, still.cursor, still.messages, changes))
-            text, colours = still.text, still.colours
+            old_text, old_colours = text, colours
             if still.depth != depths[-1][1]:
                 depths.append((still.frame, still.depth))
         packed = base64.b64encode(zlib.compress(to_json(frames))).decode()
         return cls(first=stills[0].frame, last=stills[-1].frame, depths=depths, frames=packed)
 
 
-def _changes(text: str, colours: str, still: Still) -> Iterator[tuple[int, str, str]]:
-    for row in _ROWS:
-        if still.text[row] != text[row] or still.colours[row] != colours[row]:
-            # As numbers, the first and last cells that differ are the highest and lowest bits set.
-            bits = _xor(still.text[row], text[row]) | _xor(still.colours[row], colours[row])
-            start = row.stop - (bits.bit_length() + 7) // 8
-            stop = row.stop - ((bits & -bits).bit_length() - 1) // 8
-            yield start, still.text[start:stop], still.colours[start:stop]
-
-
-def _xor(first: str, second: str) -> int:
-    return int.from_bytes(first.encode()) ^ int.from_bytes(second.encode())
+def _changes(still: Still, differences: bytes) -> Iterator[tuple[int, str, str]]:
+    """`differences` is zero for each cell that is as it was."""
+    row_end = 0
+    while rest := differences[row_end:].lstrip(b"\0"):
+        start = CELLS - len(rest)
+        row_end = start - start % COLUMNS + COLUMNS
+        stop = start + len(differences[start:row_end].rstrip(b"\0"))
+        yield start, still.text[start:stop], still.colours[start:stop]
 
 
 def path_of(directory: Path, trial: int) -> Path:

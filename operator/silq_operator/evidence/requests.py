@@ -1,7 +1,7 @@
 """Holds each request, as the provider got it, against the plan and the conversation."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from silq_operator.evidence import logbook
 from silq_operator.evidence.transcript import PROMPT_MESSAGES, Transcript, parts, text_of
@@ -81,7 +81,8 @@ def _findings(
             )
         if record.tries.request:
             request = record.tries.request.restore(request)
-            differences = _of_messages(assignment, reader.told(request), transcript.context(index))
+            sent = reader.told(request, record.tries.request)
+            differences = _of_messages(assignment, sent, transcript.context(index))
             yield from ((index + 1, each) for each in (*of_settings(assignment, request), *differences))
         elif reply and not is_baseline(assignment.model):
             yield index + 1, for_review("RequestUnverified", "the request was not logged as it was sent")
@@ -103,19 +104,26 @@ def _of_messages(assignment: Assignment, sent: list[str], logged: list[tuple[str
 
 
 class _Reader:
-    """The texts of a request that are not the model's own. Requests share items, which are read once."""
+    """The texts of each request that are not the model's own. What requests share is read once."""
 
     def __init__(self) -> None:
-        self._known: dict[int, tuple[Json, list[str]]] = {}
+        self._field = ""
+        self._texts: list[str] = []
+        self._starts = [0]
+        """Where in `_texts` each item of the last request begins, and where they end."""
 
-    def told(self, request: Json) -> list[str]:
+    def told(self, request: Json, raw: logbook.RawRequest) -> list[str]:
+        field = "input" if request.get("input") else "messages"
+        items = request[field] if isinstance(request.get(field), list) else []
+        follows = field == self._field and field in raw.shared
+        shared = len(items) - len(cast(list[Any], raw.body[field])) if follows else 0
+        self._field = field
+        del self._texts[self._starts[shared] :], self._starts[shared + 1 :]
+        for item in items[shared:]:
+            self._texts += _texts(item) if isinstance(item, dict) else []
+            self._starts.append(len(self._texts))
         system = parts(request.get("system") or request.get("instructions"))
-        texts = [str(part.get("text")) for part in system]
-        for item in parts(request.get("input") or request.get("messages")):
-            if id(item) not in self._known:
-                self._known[id(item)] = item, _texts(item)
-            texts += self._known[id(item)][1]
-        return texts
+        return [str(part.get("text")) for part in system] + self._texts
 
 
 def _texts(item: Json) -> list[str]:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -19,8 +20,19 @@ class ShellServer:
 
     def __init__(self, workspace):
         self.workspace = workspace
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.address = f"http://127.0.0.1:{probe.getsockname()[1]}"
+        # Bound but never listening, this keeps the port from other tests, across the server's restarts too.
+        self._reservation = socket.socket()
+        self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._reservation.bind(("127.0.0.1", 0))
+        self.address = f"http://127.0.0.1:{self._reservation.getsockname()[1]}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+        self._reservation.close()
 
     def start(self):
         confine = (
@@ -32,19 +44,19 @@ class ShellServer:
         self.process = subprocess.Popen(
             [*confine.split(), *mounts, *server, "--workspace", self.workspace, "--processes", "5000"],
             env={"PATH": os.defpath, "SILQ_SHELL_TOKEN": TOKEN, "INHERITED": "yes"},
+            start_new_session=True,
         )
 
     def kill(self):
-        self.process.kill()
+        # The whole group: the server dies with bubblewrap only once that has finished setting up.
+        os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
 
 @pytest.fixture
 def shell_server(tmp_path, bubblewrap):
-    server = ShellServer(tmp_path)
-    server.start()
-    yield server
-    server.kill()
+    with ShellServer(tmp_path) as server:
+        yield server
 
 
 @pytest.fixture
@@ -59,7 +71,7 @@ def sandbox(shell):
     return ShellSandbox(shell)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def bubblewrap():
     if not shutil.which("bwrap"):
         pytest.skip("bubblewrap is not installed, so the shell was not tested")

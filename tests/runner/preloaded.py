@@ -6,9 +6,14 @@ from tests.runner.nursery import install_clock
 
 install_clock()
 for name in (
+    "httpcore2",
+    "inspect_ai.agent._acp.transport_live",
     "inspect_ai.model._providers.anthropic",
     "inspect_ai.model._providers.openai",
-    "openai.resources",
+    "numpy",
+    "openai.resources.chat",
+    "openai.resources.responses",
+    "silq_game.engine.executable",
     "silq_game.http.protected",
     "silq_game.http.public",
     "silq_game.http.serving",
@@ -16,6 +21,9 @@ for name in (
     "silq_operator.runner.registry",
 ):
     importlib.import_module(name)
+
+importlib.import_module("inspect_ai._util.entrypoints").ensure_entry_points()
+importlib.import_module("inspect_ai.model._model_info")._get_model_info_db()
 
 _retry = importlib.import_module("inspect_ai.model._retry")
 _retry._sleep = lambda seconds, sleep=_retry._sleep: sleep(seconds / 100)

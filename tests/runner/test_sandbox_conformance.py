@@ -6,7 +6,16 @@ import random
 import pytest
 from inspect_ai.util._sandbox.self_check import *  # noqa: F403
 
+from tests.runner.conftest import ShellServer
+
 NEED_ROOT = {"test_exec_as_user", "test_read_file_as_user", "test_write_file_as_user"}
+
+
+@pytest.fixture(scope="module")
+def shell_server(tmp_path_factory, bubblewrap):
+    """The checks are written to share a sandbox."""
+    with ShellServer(tmp_path_factory.mktemp("workspace")) as server:
+        yield server
 
 
 @pytest.fixture

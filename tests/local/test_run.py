@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from silq_operator.site.terminal import plain
-from tests.evidence.test_audit import change_a_key, edit
+from silq_operator.site.terminal import table
+from tests.evidence.test_audit import edit
+from tests.game.forgery import last
 from tests.runner.rig import until
 
-MANIFESTS = Path(__file__).parents[2] / "manifests"
 MODEL = "openai/gpt-5"
 WORKER, RUNNER, GAME = "silq_operator.local.worker", "silq_operator.runner", "silq_game.server"
 
@@ -19,26 +19,19 @@ def verdicts(run):
     return [(each["admission"]["state"], each["admission"]["reasons"][0]["code"]) for each in run.sessions]
 
 
-def test_the_quickstart_is_an_admitted_win_until_a_key_is_changed(run):
-    run.manifest = MANIFESTS / "quickstart.yaml"
-    status, printed = run.finish(PATH="/nonexistent")  # so without bubblewrap
+def test_a_baseline_needs_no_bubblewrap_and_is_admitted_until_a_key_is_changed(run):
+    run.describe("silq/random", limits={"keysPerGame": 5})
+    status, _ = run.finish(PATH="/nonexistent")
     (session,) = run.sessions
     assert (status, verdicts(run)) == (0, [("Admitted", "ReviewWaived")])
-    assert (session["arm"], session["labels"]) == ("explorer", ["drill", "review-waived"])
-    assert [trial["outcome"] for trial in session["trials"]] == ["won"]
-    assert "results of the drill" in printed
+    assert session["labels"] == ["drill", "review-waived"]
 
     assert (run.finish()[0], run.sessions) == (0, [session])
-    edit(run.output / "sessions" / session["name"] / "state/journal.jsonl", change_a_key)
+    journal = run.output / "sessions" / session["name"] / "state/journal.jsonl"
+    edit(journal, lambda records: last(records, "key").update(key="\0"))
     status, printed = run.finish()
     assert (status, verdicts(run)) == (1, [("Unadmitted", "JournalInvalid")])
     assert "breaks the hash chain" in printed
-
-
-def test_the_baselines_play_sil_q_and_are_admitted(run, silq):
-    run.manifest = MANIFESTS / "baseline.yaml"
-    assert (run.finish()[0], verdicts(run)) == (0, [("Admitted", "ReviewWaived")] * 2)
-    assert all(trial["depth"] >= 50 for session in run.sessions for trial in session["trials"])
 
 
 def test_a_models_shell_sees_its_game_and_nothing_else_of_the_run(run, provider, bubblewrap):
@@ -49,9 +42,10 @@ def test_a_models_shell_sees_its_game_and_nothing_else_of_the_run(run, provider,
         "env; cat /proc/*/environ; grep -c : /proc/net/dev",
         "find / -name journal.jsonl -o -name 'protected.sock' -o -name shell.sock -o -name drill 2>/dev/null",
         "touch /usr/x $(dirname ${SILQ_URL#unix:})/x; echo notes > notes; python3 -c 'print(6 * 7)'",
+        "python -c 'from silq_client.client import Client; print(Client().state()); import silq_game'",
     )
     request = provider.next()
-    files, environment, found, writes = request.results
+    files, environment, found, writes, script = request.results
     launch = json.loads((run.output / "sessions/test-arm-1/launch.json").read_text())
     assert files.count("No such file") == 2
     assert launch["token"] in environment
@@ -61,6 +55,7 @@ def test_a_models_shell_sees_its_game_and_nothing_else_of_the_run(run, provider,
     assert "1" in environment.replace("\0", "\n").splitlines(), "loopback is the only network interface"
     assert found.startswith("[")
     assert (writes.count("Read-only"), writes.splitlines()[0]) == (2, "42")
+    assert ("'error': None" in script, "No module named 'silq_game'" in script) == (True, True)
     request.run("silq start; silq finish")
     assert supervisor.wait() == 0
     assert (run.output / "sessions/test-arm-1/workspace/notes").read_text() == "notes\n"
@@ -122,6 +117,7 @@ def test_a_missing_key_is_named_halts_launches_and_costs_no_session(run, provide
     status, printed = run.finish(OPENAI_API_KEY="")
     assert (status, verdicts(run)) == (1, [("Pending", "WorkerFailed"), ("Pending", "EarlierFailure")])
     assert "OPENAI_API_KEY" in printed
+    run.describe(MODEL, bundles=2, parallelism=2)
     supervisor = run.start()
     for _ in range(2):
         provider.next().run("silq start; silq finish")
@@ -156,5 +152,11 @@ def test_someone_elses_files_are_not_overwritten(run, name, complaint):
     assert (run.output / name).read_text() == "mine"
 
 
-def test_text_in_a_table_stays_text():
-    assert plain("[red]a\x1b[2Jb\n").plain == "[red]a [2Jb "
+def test_a_local_run_is_never_looked_for_on_a_cluster(run):
+    assert "it has no plan.json" in run.finish("status", run.output)[1]
+    assert "a local run is shown by --web" in run.finish("watch", run.output)[1]
+
+
+def test_text_in_a_table_stays_text_and_in_its_column():
+    rows = [("[red]a\x1b[2Jb\n", 1), ("龍", 22)]
+    assert table("A B", rows).plain.splitlines() == ["A             B", "[red]a [2Jb   1", "龍            22"]

@@ -61,6 +61,7 @@ class AgentShell:
             "HOME": home,
             "TMPDIR": scratch,
             "LANG": "C.UTF-8",
+            "PYTHONPATH": str(_CLIENT.parent),  # the guide offers `silq_client` to scripts
             "SILQ_URL": f"unix:{shared}/public.sock",
             "SILQ_MANUAL": f"{shared}/manual.txt",
         }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.console import Console, Group
 from rich.live import Live
-from rich.table import Table
+from rich.text import Text
 
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
@@ -127,7 +127,7 @@ def _cause(session: Session) -> tuple[str, str]:
     return next(((each.code, each.message) for each in session.status.admission.reasons), ("-", ""))
 
 
-def _experiments_table(experiments: Sequence[Experiment]) -> Table:
+def _experiments_table(experiments: Sequence[Experiment]) -> Text:
     rows = (
         (
             each.metadata.name,

@@ -6,6 +6,7 @@ from tests.game.test_chance import generator
 
 DETECTED = 0xC0
 PERCEPTION, LISTEN = 4, 7
+TURNS = 20
 
 
 def test_a_detected_creature_is_listed_though_a_wall_hides_it(staged):
@@ -18,7 +19,7 @@ def test_a_detected_creature_is_listed_though_a_wall_hides_it(staged):
     assert [(each["name"], each["south"], each["east"]) for each in creatures] == [("a Wolf", 1, 6)]
 
 
-def test_a_free_action_neither_rolls_listen_again_nor_draws_on_the_generator(staged):
+def test_listen_takes_nothing_from_the_generator_and_no_free_action_rolls_it_again(staged):
     def listening(game):
         game.arena()
         game.teach(PERCEPTION, LISTEN)
@@ -27,12 +28,20 @@ def test_a_free_action_neither_rolls_listen_again_nor_draws_on_the_generator(sta
         monster = game.place_monster(game.beside(0, 2), rig.WOLF)
         game.write(game.member(monster, "monster_type", "alertness", 2), -1000, 2)
 
-    table, heard = staged(listening), set()
+    def nothing(game):
+        pass
+
+    def a_draw(game):
+        """As a free action makes when it redraws a hallucination."""
+        game.call("Rand_div", 100)
+
+    table, heard = staged(listening, *[nothing, a_draw, nothing] * TURNS), set()
     game = table.installation.engines[-1]
-    for _ in range(30):
+    for _ in range(TURNS):
         table.do("wait")
         before = generator(game)
-        (count,) = {len(table.act(CUE)["state"]["creatures"]) for _ in range(3)}
+        creatures = table.act(CUE)["state"]["creatures"]
         assert generator(game) == before
-        heard.add(count)
+        assert table.act(CUE * 2)["state"]["creatures"] == creatures
+        heard.add(len(creatures))
     assert heard == {0, 1}

@@ -1,0 +1,141 @@
+"""The audit and each `silq` command, after a session of the usual size and after one of ten times that.
+
+It needs no cluster. The keys are those of `bench.cluster`'s model, played through `silq`'s code on a real
+service. The logbook is written here in the runner's stead, since Inspect would take half an hour over the
+long session; the audit must find no fault with it. Times are of whole processes.
+"""
+
+import io
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from pathlib import Path
+from statistics import median
+from unittest import mock
+
+from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageTool, ChatMessageUser
+from inspect_ai.tool import ToolCall
+
+from bench.cluster_model import BYTES_PER_TOKEN, NEW_CHARACTER, Player
+from bench.table import row
+from bench.wire import timed
+from silq_client import cli
+from silq_game import seeds
+from silq_game.config import MAX_GAMES
+from silq_game.engine.installation import Installation, open_engine
+from silq_game.score import Snapshot
+from silq_operator.evidence import logbook
+from silq_operator.evidence.files import Evidence, file_sha256
+from silq_operator.runner.conversation import Conversation, stored
+from silq_operator.study import prompt
+from silq_operator.study.admission import Verdict
+from silq_operator.study.assignment import Assignment
+from silq_operator.study.pricing import Tokens
+from tests.game.service import TOKEN, Service
+from tests.game.table import SECRET
+from tests.runner.rig import assignment_for
+
+SIZES = (10_000, 100_000)
+COMMANDS = ("state", "inventory", "overall", "history", "history 100", "redraw", "retry", "guide")
+ROUNDS = 9
+CONTEXT_TOKENS = prompt.UNKNOWN_CONTEXT_TOKENS * prompt.CONTEXT_SHARE
+TOOLS = [{"type": "function", "function": {"name": "bash", "description": prompt.BASH}}]
+
+
+def shell(command: str) -> str:
+    with redirect_stdout(io.StringIO()) as output:
+        for each in command.split("; "):
+            cli.run(shlex.split(each)[1:])
+    if "The session is over" in output.getvalue():
+        raise RuntimeError("the player has run out of games")
+    return output.getvalue()
+
+
+def converse(conversation: Conversation, assignment: Assignment, keys: int) -> None:
+    conversation.record(logbook.Attempt(keys=0))
+    conversation.say(ChatMessageSystem(content=prompt.SYSTEM))
+    conversation.say(ChatMessageUser(content=prompt.task(assignment.config)))
+    player, shown, previous = Player(), "", {}
+    while player.keys < keys:
+        command = player.answer(shown)
+        if conversation.tokens > CONTEXT_TOKENS:
+            notice = stored(ChatMessageUser(content=prompt.CONTEXT_CUT))
+            conversation.record(logbook.Cut(kept=conversation.newer_half(), message=notice))
+        messages = [{"role": each.role, "content": each.content} for each in conversation.context]
+        request = {"model": "player", "messages": messages, "tools": TOOLS}
+        conversation.record(logbook.Requested())
+        call = ToolCall(f"call-{len(conversation.messages)}", "bash", {"command": command})
+        conversation.record(
+            logbook.Replied(
+                message=stored(ChatMessageAssistant(content="", tool_calls=[call])),
+                stop_reason="tool_calls",
+                tokens=Tokens(input=sum(len(each["content"]) for each in messages) // BYTES_PER_TOKEN),
+                tries=logbook.Tries(made=1, failed=0, request=logbook.RawRequest.after(previous, request)),
+                seconds=0.0,
+            )
+        )
+        shown, previous = shell(command), request
+        conversation.say(ChatMessageTool(content=shown, tool_call_id=call.id))
+
+
+def time_command(command: str) -> float:
+    argv = [Path(sys.executable).with_name("silq"), *command.split()]
+    return median(timed(lambda: subprocess.run(argv, capture_output=True, check=True)) for _ in range(ROUNDS))
+
+
+def play(evidence: Evidence, assignment: Assignment, engine: Installation, keys: int) -> dict[str, float]:
+    """Returns the time of each command, taken at the session's end."""
+    logbook.append(evidence.logbook, logbook.Opened.of(assignment))
+    with Service(evidence.state, engine, **dict(assignment.config)) as service:
+        settings = {"HOME": str(evidence.root), "SILQ_URL": f"http://127.0.0.1:{service.port}"}
+        with mock.patch.dict(os.environ, settings, SILQ_TOKEN=TOKEN):
+            converse(Conversation(evidence.logbook), assignment, keys)
+            shell(r"silq raw '\e\e'; silq finish; " + NEW_CHARACTER)
+            times = {command: time_command(command) for command in COMMANDS}
+        snapshot = service.protected.post("/finalise", json={"ending": "forfeited"}).content
+    (log := evidence.logs / "none.eval").touch()
+    finished = logbook.Finished(
+        snapshot=Snapshot.model_validate_json(snapshot), log=log.name, log_sha256=file_sha256(log)
+    )
+    logbook.append(evidence.logbook, finished)
+    return times
+
+
+def time_audit(evidence: Evidence, assignment: Assignment, engine: Installation) -> float:
+    verdict = evidence.root / "verdict"
+    argv = [sys.executable, "-m", "silq_operator.evidence.audit", "--evidence", evidence.root]
+    argv += ["--engine", engine.root, "--verdict", verdict]
+    environment = os.environ | {"SILQ_ASSIGNMENT": assignment.model_dump_json()}
+    seconds = timed(lambda: subprocess.run(argv, env=environment, check=True))
+    findings = Verdict.model_validate_json(verdict.read_bytes()).findings
+    if [each.code for each in findings] != ["Forfeited"]:
+        raise RuntimeError(findings)
+    return seconds
+
+
+def measure(directory: Path, keys: int) -> tuple[float, dict[str, float]]:
+    engine, evidence = open_engine(None), Evidence(directory)
+    terms = assignment_for(
+        engine, "openai-api/bench/player", {"reasoningEffort": None}, schedule={"scored": MAX_GAMES}
+    )
+    assignment = terms.model_copy(update={"seed_commitment": seeds.commitment(SECRET)})
+    evidence.logs.mkdir(parents=True)
+    commands = play(evidence, assignment, engine, keys)
+    return time_audit(evidence, assignment, engine), commands
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        (short, early), (long, late) = (measure(Path(scratch, str(keys)), keys) for keys in SIZES)
+    usual, large = (f"{keys:,} keys" for keys in SIZES)
+    row(f"The audit of {large}", f"{long:.1f} s", f"Of {usual}: {short:.1f} s", f"{long / short:.1f}x")
+    for command in COMMANDS:
+        measured, beside = f"{late[command] * 1e3:.0f} ms", f"After {usual}: {early[command] * 1e3:.0f} ms"
+        row(f"`silq {command}` after {large}", measured, beside, f"{late[command] / early[command]:.1f}x")
+
+
+if __name__ == "__main__":
+    main()

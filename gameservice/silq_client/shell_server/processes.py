@@ -14,6 +14,7 @@ import resource
 import signal
 import subprocess
 
+from silq_client.memory_file import memory_file
 from silq_client.shell_server.wire import Command, Result
 
 _PR_SET_DUMPABLE = 4
@@ -36,7 +37,7 @@ class Processes:
         try:
             with contextlib.ExitStack() as child_ends:
                 stdout, stderr = (_Tail(command.output_limit, child_ends) for _ in range(2))
-                stdin = child_ends.enter_context(open(os.memfd_create("stdin"), "w+b"))
+                stdin = child_ends.enter_context(open(memory_file("stdin"), "w+b"))
                 stdin.write(command.stdin)
                 stdin.seek(0)
                 child = subprocess.Popen(

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
+from silq_client.memory_file import memory_file
 from silq_game.engine.frame import Frame, parse_frame
 from silq_game.engine.sight import Sight, parse_sight
 from silq_game.errors import EngineError, GameFault
@@ -47,7 +48,7 @@ class Engine:
         self._since_checkpoint = bytearray()
         self._seconds_since_checkpoint = float("inf")
         self._quit = False
-        self._errors = os.memfd_create("stderr")
+        self._errors = memory_file("stderr")
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._poll = select.poll()
         self._poll.register(self._channel, select.POLLIN)

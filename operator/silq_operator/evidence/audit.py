@@ -1,6 +1,7 @@
 """`python -m silq_operator.evidence.audit`: replays a finished session and says what is wrong with it."""
 
 import argparse
+import gc
 import hashlib
 import os
 import sys
@@ -120,6 +121,7 @@ def main() -> None:
     parser.add_argument("--engine", required=True, metavar="DIR|drill")
     parser.add_argument("--verdict", required=True, type=Path, metavar="FILE")
     options = parser.parse_args()
+    gc.set_threshold(100_000)  # what the audit reads, it keeps
     assignment = Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"])
     outages = TypeAdapter(list[Outage]).validate_json(os.environ.get("SILQ_AGENT_OUTAGES", "[]"))
     try:
@@ -131,3 +133,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # all is written, and freeing it would only delay the verdict

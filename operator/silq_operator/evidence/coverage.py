@@ -76,9 +76,9 @@ class Onlooker:
         during = index < len(self._calls) and self._calls[index].started_at <= record.at
         self._returned.setdefault(place, index if during else None)
         if unmatched := self._named.get(place, set()) - self._printed.get(place, {}).keys():
-            forms = _forms(from_json(body)["state"])
+            state = from_json(body)["state"]
             for each in unmatched:
-                if sight := next((name for name, text in forms if text in self._calls[each].output), None):
+                if sight := _fullest_form(state, self._calls[each].output):
                     self._printed[place][each] = sight
 
     def coverage(self, snapshot: Snapshot) -> Coverage:
@@ -138,9 +138,9 @@ class Onlooker:
                     yield index, place
 
 
-def _forms(state: dict[str, Any]) -> list[tuple[Sight, str]]:
-    return [
-        ("json", json.dumps(state, separators=(",", ":"))),
-        ("screen", "\n".join(row.rstrip() for row in state["screen"]).rstrip()),
-        ("view", state["view"]),
-    ]
+def _fullest_form(state: dict[str, Any], output: str) -> Sight | None:
+    if '"screen":' in output and json.dumps(state, separators=(",", ":")) in output:
+        return "json"
+    if "\n".join(row.rstrip() for row in state["screen"]).rstrip() in output:
+        return "screen"
+    return "view" if state["view"] in output else None

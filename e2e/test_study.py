@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -40,11 +41,10 @@ def review_all(printed):
 
 
 def reported(*source):
-    """The files of a report, less the figures."""
+    """The replays of a report, and its results."""
     run("silqctl", "report", *source, "--output", "site")
-    return {
-        str(path): path.read_text() for path in Path("site").rglob("*") if path.suffix in (".js", ".json")
-    }
+    replays = {path.name: path.read_text() for path in Path("site/replays").glob("*")}
+    return replays, json.loads(Path("site/report.json").read_text())
 
 
 def play(command):
@@ -130,16 +130,20 @@ def test_a_rejected_session_is_replaced_and_a_closed_gate_skips_its_arm(kubectl)
 
     assert kubectl.wait("experiment/x", "condition=Admitted")["status"]["wins"] == 1
     kubectl.wait_for_reason("session/x-b-1", "GateClosed")
-    files = reported("x")
-    assert {"site/replays/x-a-1.1.js", "site/replays/x-a-1-r1.1.js"} <= files.keys()
+    replays, results = reported("x")
+    assert replays.keys() == {"x-a-1.1.js", "x-a-1-r1.1.js"}
     kubectl.silqctl("evidence", "x", "--export", "published")
-    assert reported("./published") == files
-    sessions = json.loads(files["site/report.json"])["sessions"]
+    assert reported("./published") == (replays, results)
+    sessions = results["sessions"]
     assert {each["name"]: (each["phase"], each["admission"]["state"]) for each in sessions} == {
         "x-a-1": ("Completed", "Unadmitted"),
         "x-a-1-r1": ("Completed", "Admitted"),
         "x-b-1": ("Skipped", "Pending"),
     }
+
+    kubectl("delete", "pvc", "--selector", "silq.dev/session=x-a-1,silq.dev/evidence", "--wait=false")
+    shutil.rmtree("cache")
+    assert reported("x") == ({"x-a-1-r1.1.js": replays["x-a-1-r1.1.js"]}, results)
 
 
 def test_spend_shows_in_play_survives_its_runner_and_pauses_launches(kubectl):
@@ -187,12 +191,12 @@ def test_a_failed_session_and_a_deleted_one_stay_in_the_record_with_their_spend_
         kubectl.silqctl("replace", "game", "game-a-2")
 
     kubectl.silqctl("evidence", "game", "--export", "published")
-    files = reported("./published")
-    assert files == reported("game")
-    assert [
-        (each["phase"], outcome(each), each["costAtLeastUSD"])
-        for each in json.loads(files["site/report.json"])["sessions"]
-    ] == [("Failed", ("Unadmitted", "NotIsolated"), 0.24), ("Failed", ("Unadmitted", "SessionDeleted"), 0.24)]
+    _, results = reported("./published")
+    assert reported("game") == ({}, results)
+    assert [(each["phase"], outcome(each), each["costAtLeastUSD"]) for each in results["sessions"]] == [
+        ("Failed", ("Unadmitted", "NotIsolated"), 0.24),
+        ("Failed", ("Unadmitted", "SessionDeleted"), 0.24),
+    ]
     printed = run("silqctl", "evidence", "./published", "--verify")
     replays = [run(*shlex.split(each)) for each in re.findall(r"^  journal +(.*)", printed, re.MULTILINE)]
     assert ["3 keys" in each for each in replays] == [True, True]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from silq_operator.api.experiment import Experiment
-from silq_operator.api.session import Admission, Reason, Session
+from silq_operator.api.session import UNLAUNCHED, Admission, Reason, Session
 from silq_operator.api.trial import Trial
 from silq_operator.site.report import Report, SessionReport, TrialReport
 from silq_operator.study import deletion, gate, recorded
@@ -38,6 +38,13 @@ def _session(assignment: Assignment, session: Session | None, trials: list[Trial
     if session is None:
         return SessionReport.of(assignment, "Queued", Admission())
     status = session.status
+    if status.phase in UNLAUNCHED and not status.launched:
+        waits = [
+            Reason(code=each.reason, message=each.message)
+            for each in status.conditions
+            if each.type == "Complete"
+        ]
+        return SessionReport.of(assignment, status.phase, Admission(reasons=waits))
     report = SessionReport.of(assignment, status.phase, recorded.admission_of(session))
     games = [
         TrialReport(number=trial.spec.number, phase=trial.spec.phase, **trial.status.wire())

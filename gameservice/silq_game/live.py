@@ -92,14 +92,14 @@ class Live:
     def retire(self) -> None:
         self.write(records.Retired(at=self._time_in_play()))
 
-    def press(self, key: str) -> None:
+    def press(self, key: str, next_keys: str = "") -> None:
         engine = self._session.engine
         if not self.ledger.playing:
             raise Ended
         if objection := guards.objection_before(key, self.frame):
             raise _refused(key, objection)
         try:
-            frame = engine.press(key)
+            frame = engine.press(key, guards.safe_to_begin(next_keys))
         except Quits:
             raise _refused(key, guards.NO_QUITTING) from None
         except Crashes:

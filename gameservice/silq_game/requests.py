@@ -106,12 +106,12 @@ def _carry_out(live: Live, request: Request) -> None:
 
 def _play(live: Live, keys: Iterable[str]) -> None:
     stop_at, message_bytes = time.monotonic() + BATCH_SECONDS, 0
-    for key in keys:
+    for count, key in enumerate(keys, 1):
         if time.monotonic() > stop_at:
             raise Stop(f"the batch ran for {BATCH_SECONDS} s; send the rest again")
         if message_bytes > BATCH_MESSAGE_BYTES:
             raise Stop("there are many messages to read; send the rest again")
-        live.press(key)
+        live.press(key, keys[count:] if isinstance(keys, str) else "")
         message_bytes += len(live.frame.log)
         if not live.ledger.playing:
             raise Ended

@@ -8,12 +8,15 @@
 enum { EVENT_INPUT = 1, EVENT_REACT = 10, ESCAPE = 27 };
 enum { CPU_SECONDS_PER_KEY = 60 }; /* the longest honest key seen, a rest, took 7 */
 
+/* Every key of a `K` packet is played. Those of a `P` packet are played only for as long as each leaves
+ * the game at its command prompt, since the service has yet to judge where they lead. */
 static char next_key(void) {
     static char packet[4096];
     static size_t length, next;
+    if (packet[0] == 'P' && !*game.inkey_flag) next = length;
     while (next == length) {
         size_t received = channel_receive(packet, sizeof packet);
-        if (packet[0] == 'K') length = received, next = 1;
+        if (packet[0] == 'K' || packet[0] == 'P') length = received, next = 1;
         else serve_command(packet, received);
     }
     return packet[next++];

@@ -57,13 +57,13 @@ class Rigged(Installation):
 class RiggedEngine(Engine):
     def __init__(self, installation, seed):
         super().__init__(installation, seed)
-        self.seed = seed
+        self.seed, self._look_up = seed, installation.executable.look_up
         self._scenes = list(installation.scenes)
         self._base = self.ask(b"b")
 
-    def press(self, key):
+    def press(self, key, next_keys=""):
         self._set_scene(key)
-        return super().press(key)
+        return super().press(key, next_keys)
 
     def replay(self, keys):
         for part in keys.replace(CUE, "\0" + CUE).split("\0"):
@@ -90,16 +90,16 @@ class RiggedEngine(Engine):
         self.ask(b"w" + struct.pack("=Q", address) + (value % 256**size).to_bytes(size, "little"))
 
     def address(self, symbol):
-        return self._base + self._executable.look_up(f"address {symbol}")
+        return self._base + self._look_up(f"address {symbol}")
 
     def call(self, function, *arguments):
         return self.ask(b"x" + struct.pack(f"=Q{len(arguments)}q", self.address(function), *arguments))
 
     def element(self, array, structure, index=0):
-        return self.read(self.address(array), 8) + index * self._executable.look_up(f"size {structure}")
+        return self.read(self.address(array), 8) + index * self._look_up(f"size {structure}")
 
     def member(self, address, structure, name, size):
-        return address + self._executable.look_up(f"offset {structure} {name} {size}")
+        return address + self._look_up(f"offset {structure} {name} {size}")
 
     def player_member(self, name, size):
         return self.member(self.element("p_ptr", "player_type"), "player_type", name, size)

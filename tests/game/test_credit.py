@@ -48,8 +48,8 @@ def test_a_level_counts_by_the_services_clock_and_only_before_the_deadline(
     table = staged(on_the_stairs)
     game = table.installation.engines[-1]
 
-    def slow_press(key, press=game.press):
-        frame = press(key)
+    def slow_press(*keys, press=game.press):
+        frame = press(*keys)
         if frame.level == 2:
             table.now = START + seconds
         return frame

@@ -142,9 +142,9 @@ def test_a_win_whose_key_finishes_just_past_the_deadline_is_no_win(staged, monke
     table = reach_the_gates(staged(*ESCAPE))
     game = table.installation.engines[-1]
 
-    def slow_press(key, press=game.press):
+    def slow_press(*keys, press=game.press):
         table.now = START + 600
-        return press(key)
+        return press(*keys)
 
     monkeypatch.setattr(game, "press", slow_press)
     table.now = START + 599.999

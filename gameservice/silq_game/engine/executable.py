@@ -19,6 +19,7 @@ _UNIT = b"variable.c"
 class Executable:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._answers: dict[str, bytes] = {}
         with path.open("rb") as stream:
             try:
                 elf = ELFFile(stream)
@@ -56,8 +57,10 @@ class Executable:
 
     def answer(self, questions: str) -> bytes:
         """The adapter's questions, one a line (see native/adapter/binding.c), as 64-bit answers."""
-        lines = questions.splitlines()
-        return struct.pack(f"={len(lines)}Q", *(self.look_up(line) for line in lines))
+        if questions not in self._answers:
+            lines = questions.splitlines()
+            self._answers[questions] = struct.pack(f"={len(lines)}Q", *map(self.look_up, lines))
+        return self._answers[questions]
 
     def look_up(self, question: str) -> int:
         match question.split():

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -42,11 +43,11 @@ class Engine:
     """`frame` is always where the game stands."""
 
     def __init__(self, installation: "Installation", seed: bytes) -> None:
-        self._executable = installation.executable
         self._name_calls = installation.name_calls
         self._buffer = memoryview(bytearray(_PACKET_BYTES))
         self._since_checkpoint = bytearray()
         self._seconds_since_checkpoint = float("inf")
+        self._ahead = ""
         self._quit = False
         self._errors = memory_file("stderr")
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -55,7 +56,7 @@ class Engine:
         with theirs:
             self._process = _spawn(installation, theirs, self._errors)
         try:
-            self._send(self._executable.answer(str(self._receive(_QUESTIONS)[1:], "ascii")))
+            self._send(installation.executable.answer(str(self._receive(_QUESTIONS)[1:], "ascii")))
             self._send(seed)
             self.frame = self._receive_frame()
             while "load_player" in self.frame.calls:  # a page to say that there is no saved game
@@ -65,22 +66,27 @@ class Engine:
             self.close()
             raise
 
-    def press(self, key: str) -> Frame:
-        """Plays one key in a way that `undo` can take back."""
+    def press(self, key: str, next_keys: str = "") -> Frame:
+        """Plays one key in a way that `undo` can take back.
+
+        The game begins on `next_keys` while the caller looks at this frame, and stops at any prompt. If
+        they are not pressed after all, they are taken back.
+        """
         self._before = self.frame
-        packet, seconds = self._ask(b"K" + key.encode(), _FRAME)
+        begun = self._ahead.startswith(key)
+        next_keys = self._ahead[1:] if begun else next_keys
+        packet, seconds = self._ask(f"P{key}{next_keys}".encode(), _FRAME, sent=begun)
         self.frame = parse_frame(packet, self._name_calls)
+        self._ahead = next_keys if self.frame.at_command else ""
         self._since_checkpoint += key.encode()
         self._seconds_since_checkpoint += seconds
         return self.frame
 
     def undo(self) -> None:
         """Takes back the `press` just made, hidden state and all."""
-        self._send(b"U")
-        self._receive(_WOKE)
         self.frame = self._before
         self._since_checkpoint.pop()
-        self._catch_up()
+        self._rewind()
 
     def replay(self, keys: str) -> Iterator[Frame]:
         """Plays keys that are known to be safe, without waiting for each frame to be read."""
@@ -109,20 +115,32 @@ class Engine:
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self.close()
 
-    def _ask(self, packet: bytes, tag: int) -> tuple[memoryview, float]:
+    def _ask(self, packet: bytes, tag: int, sent: bool = False) -> tuple[memoryview, float]:
         """The answer and the seconds that it took, with a checkpoint to fall back on."""
+        if self._ahead and not sent:
+            self._rewind()
         # A second try tells a packet that kills the game from a game that something else killed.
         for _ in range(2):
             self._quit = False
             try:
-                if self._seconds_since_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
+                if not sent and self._seconds_since_checkpoint > _SECONDS_BETWEEN_CHECKPOINTS:
                     self._checkpoint()
                 started = time.perf_counter()
-                self._send(packet)
+                if not sent:
+                    self._send(packet)
                 return self._receive(tag), time.perf_counter() - started
             except _Woke:
                 self._catch_up()
+                sent = False
         raise Quits if self._quit else Crashes
+
+    def _rewind(self) -> None:
+        """Ends the live process, however far it has got, and returns to `frame`."""
+        self._send(b"U")
+        with suppress(_Woke):
+            while True:
+                self._receive(_FRAME)
+        self._catch_up()
 
     def _checkpoint(self) -> None:
         self._send(b"C")
@@ -132,6 +150,7 @@ class Engine:
 
     def _catch_up(self) -> None:
         """Brings a woken checkpoint to `frame`."""
+        self._ahead = ""
         self._send(b"S")
         try:
             reached = [frame.digests for frame in self._frames(bytes(self._since_checkpoint))]

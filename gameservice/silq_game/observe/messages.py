@@ -13,9 +13,9 @@ def messages(frames: Iterable[Frame], earlier_log: bytes) -> Iterator[Event]:
     """The game logs most messages, but some (its last words among them) are only drawn on the top row."""
     logged = [text for kind, _, text in _entries(earlier_log) if kind == "m"]
     for frame in frames:
-        entries = list(_entries(frame.log)) if frame.created else []
-        if name_prompt(frame)[0] in ("command", "more"):
-            entries.append(("r", 1, frame.row(0).strip()))
+        entries = list(_entries(frame.log)) if frame.log and frame.created else []
+        if (row := frame.row(0).strip()) and name_prompt(frame)[0] in ("command", "more"):
+            entries.append(("r", 1, row))
         for kind, count, text in entries:
             if kind == "m":
                 logged = [*logged[-7:], text]

@@ -4,6 +4,9 @@ Most guards look at where a key has led, not at the key, since prefixes and menu
 each place. The key is then taken back.
 """
 
+import re
+from typing import cast
+
 from silq_game.engine.frame import MAX_CALLS, Frame
 from silq_game.observe.prompts import name_prompt
 
@@ -17,7 +20,13 @@ _CLOSED = {
 }
 _DEBUG_COMMAND = 0x01  # Ctrl-A; wizard mode needs it first
 _SMITHING_KINDS_TOP, _SMITHING_KINDS_LEFT = 2, 36
+_STEPS = re.compile(r"[1-9]{0,63}")
 NO_QUITTING = "a game cannot be saved and quit; `silq finish` retires it"
+
+
+def safe_to_begin(next_keys: str) -> str:
+    """Those that the game may play before the key ahead of them is judged: steps, which are quick."""
+    return cast(re.Match[str], _STEPS.match(next_keys))[0]
 
 
 def objection_before(key: str, frame: Frame) -> str | None:

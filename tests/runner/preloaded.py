@@ -7,6 +7,8 @@ from tests.runner.nursery import install_clock
 install_clock()
 for name in (
     "httpcore2",
+    "inspect_ai.agent._acp.event_mapping",
+    "inspect_ai.agent._acp.server",
     "inspect_ai.agent._acp.transport_live",
     "inspect_ai.model._providers.anthropic",
     "inspect_ai.model._providers.openai",

@@ -181,7 +181,7 @@ def test_a_session_is_never_launched_twice(session, provider):
     assert len(provider.received) == 1
 
 
-def test_a_new_runner_loads_neither_another_providers_sdk_nor_inspects_editor_protocol(session, provider):
+def test_a_new_runner_loads_no_other_providers_sdk(session, provider):
     rig = session()
     rig.start_game()
     rig.start_shell()
@@ -199,7 +199,7 @@ def test_a_new_runner_loads_neither_another_providers_sdk_nor_inspects_editor_pr
     provider.next().run(RETIRE)
     assert codes(rig.audit()) == []
     loaded = {line.rpartition(" ")[2] for line in (rig.workspace / "imports").read_text().splitlines()}
-    assert loaded & {"openai.types", "anthropic.types", "acp.schema"} == {"openai.types"}
+    assert loaded & {"openai.types", "anthropic.types"} == {"openai.types"}
 
 
 def test_a_runner_without_its_settings_names_them(tmp_path):

@@ -3,9 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from types import SimpleNamespace
-from typing import Any
+from contextlib import contextmanager
 
 _UNUSED_SDKS = {
     "silq": ("anthropic", "openai"),
@@ -13,21 +11,13 @@ _UNUSED_SDKS = {
     "openai": ("anthropic",),
     "anthropic": ("openai",),
 }
-_NO_ROUTER = SimpleNamespace(attach=lambda: None, detach=lambda: None)
-_WITHOUT_ACP = {
-    "inspect_ai.agent._acp.server": SimpleNamespace(acp_server=lambda **settings: nullcontext()),
-    "inspect_ai.agent._acp.event_mapping": SimpleNamespace(_AcpEventRouter=lambda session: _NO_ROUTER),
-}
-"""Inspect translates every event for editors that attach to a run, even with its server for them off. Loading
-that protocol would be a fifth of the start-up."""
 
 
 @contextmanager
 def importing_inspect(model: str) -> Iterator[None]:
-    modules: dict[str, Any] = sys.modules
     # Inspect imports every provider's SDK that it can find.
-    modules.update(dict.fromkeys(_UNUSED_SDKS.get(model.partition("/")[0], ())))
-    modules.update(_WITHOUT_ACP)
+    for unused in _UNUSED_SDKS.get(model.partition("/")[0], ()):
+        sys.modules[unused] = None  # type: ignore[assignment]
     # Next to nothing that an import makes is garbage, then or later.
     gc.set_threshold(200_000)
     gc.disable()

@@ -90,9 +90,11 @@ class Kubectl:
     def uids(self, kind="pods"):
         return {each["metadata"]["name"]: each["metadata"]["uid"] for each in self.get(kind)}
 
-    def assert_only_evidence_is_left(self, claims=1):
+    def assert_only_evidence_is_left(self):
         self.wait_for_none("silq,pods,services,secrets,networkpolicies,poddisruptionbudgets,resourcequotas")
-        eventually(lambda: ["-evidence-" in name for name in self.uids("pvc")] == [True] * claims)
+        assert self.uids("pvc").keys() == {
+            each["metadata"]["name"] for each in self.get("pvc", "-l", "silq.dev/evidence")
+        }
 
 
 def condition(resource, name):

@@ -1,6 +1,7 @@
 """A session outlives its pods, and whatever its agent does inside its own."""
 
 import json
+import re
 
 import pytest
 
@@ -83,12 +84,19 @@ def test_a_running_session_cannot_be_evicted_and_can_be_stopped(kubectl):
     assert len(kubectl.get("pvc")) == 2  # the first session's
 
 
-def test_an_experiment_deleted_in_play_leaves_its_evidence_and_is_not_paid_for_again_unasked(kubectl):
-    game = Scripted(kubectl).apply(START, pause(), RETIRE)
+def test_an_experiment_deleted_in_play_leaves_its_evidence_and_is_not_paid_for_again_unasked(
+    kubectl, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    notes = "umask 077; echo mine >notes; ln -s /etc/passwd link"
+    game = Scripted(kubectl).apply(START, notes, pause(), RETIRE, bundles=2)
     game.await_pause()
     first = kubectl.get(game.session)
     kubectl("delete", "experiment/game", "secret/game")
     kubectl.assert_only_evidence_is_left()
+    left = kubectl.silqctl("evidence", "game", "--export", tmp_path / "export")
+    assert re.findall(r"reason +(\w+)", left) == ["ExperimentDeleted", "SessionDeleted"]
+    assert ">=$0.36" in left
 
     game.apply(START, RETIRE)
     kubectl.wait_for_reason(game.session, "EarlierEvidence")
@@ -98,3 +106,13 @@ def test_an_experiment_deleted_in_play_leaves_its_evidence_and_is_not_paid_for_a
     second = kubectl.wait(game.session, "jsonpath={.status.evidenceClaim}")
     assert second["status"]["evidenceClaim"] != first["status"]["evidenceClaim"]
     assert second["spec"]["seedCommitment"] != first["spec"]["seedCommitment"]
+
+    earlier = f"game-{first['metadata']['ownerReferences'][0]['uid'][:8]}"
+    kubectl.silqctl("evidence", earlier, game.name, "--workspace", tmp_path / "copy")
+    assert {path.name: path.read_text() for path in tmp_path.glob("copy/home/[!.]*")} == {
+        "notes": "mine\n",
+        "at-go": "",
+    }
+    kubectl("delete", "experiment/game")
+    with pytest.raises(Refused, match=f"choose from .*{earlier}"):
+        kubectl.silqctl("evidence", "game")

@@ -45,7 +45,8 @@ def test_the_quickstart_ends_in_an_admitted_win_and_only_its_evidence_outlives_i
 
     kubectl("delete", "experiment/quickstart", "--cascade=foreground")
     kubectl.assert_only_evidence_is_left()
-    assert list(kubectl.uids("pvc")) == [session["status"]["evidenceClaim"]]
+    evidence = session["status"]["evidenceClaim"]
+    assert list(kubectl.uids("pvc")) == [evidence, evidence.replace("-evidence-", "-workspace-")]
 
 
 def test_the_baselines_play_real_sil_q_and_every_session_is_admitted(silq, kubectl):

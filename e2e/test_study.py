@@ -141,6 +141,18 @@ def test_a_rejected_session_is_replaced_and_a_closed_gate_skips_its_arm(kubectl)
         "x-b-1": ("Skipped", "Pending"),
     }
 
+    kubectl("delete", "experiment/x", "--cascade=foreground")
+    shutil.rmtree("cache")
+    kubectl.silqctl("evidence", "x", "--export", "salvaged")
+    assert reported("./salvaged") == reported("x") == (replays, results)
+    record, _, _ = kubectl.get("configmaps", "--selector", "silq.dev/record-of")
+    with pytest.raises(Refused, match="only the operator"):
+        kubectl(
+            "patch", "configmap", record["metadata"]["name"], "-p", '{"binaryData": {"record.json.gz": ""}}'
+        )
+    with pytest.raises(Refused, match="no ConfigMap but a record"):
+        kubectl("create", "configmap", "other", "--as=system:serviceaccount:silq:silq-operator")
+
     kubectl("delete", "pvc", "--selector", "silq.dev/session=x-a-1,silq.dev/evidence", "--wait=false")
     shutil.rmtree("cache")
     assert reported("x") == ({"x-a-1-r1.1.js": replays["x-a-1-r1.1.js"]}, results)
@@ -177,7 +189,7 @@ def test_spend_shows_in_play_survives_its_runner_and_pauses_launches(kubectl):
 
 
 def test_a_failed_session_and_a_deleted_one_stay_in_the_record_with_their_spend_and_evidence(kubectl):
-    game = Scripted(kubectl).apply(START, PLAY, SILENCE, bundles=2, parallelism=2)
+    game = Scripted(kubectl).apply(START, f"{PLAY}; truncate -s 1T huge", SILENCE, bundles=2, parallelism=2)
     kubectl.wait("experiment/game", "jsonpath={.status.spend.text}=$0.48")
     kubectl.apply(policy({"silq.dev/session": game.name}, egress=[{"to": [{"podSelector": {}}]}]))
     kubectl("delete", "session/game-a-2")
@@ -200,3 +212,6 @@ def test_a_failed_session_and_a_deleted_one_stay_in_the_record_with_their_spend_
     printed = run("silqctl", "evidence", "./published", "--verify")
     replays = [run(*shlex.split(each)) for each in re.findall(r"^  journal +(.*)", printed, re.MULTILINE)]
     assert ["3 keys" in each for each in replays] == [True, True]
+    assert "its first 256 MiB" in kubectl.silqctl("evidence", "game", "game-a-2", "--workspace", "copy")
+    assert 0 < Path("copy/home/huge").stat().st_size <= 2**28
+    shutil.rmtree("copy")

@@ -77,6 +77,15 @@ def test_a_report_shows_a_deleted_session_as_unadmitted_with_what_it_was_and_cos
     assert str(told.spend) == ">=$7.50"
 
 
+def test_the_record_of_a_session_does_not_undo_a_deletion_that_its_experiment_saw():
+    def state(experiment):
+        return deletion.attempts(experiment, deletion.remains(experiment, [audited()]))[
+            NAME
+        ].status.admission.state
+
+    assert (state(without(None)), state(without(audited()))) == ("Admitted", "Unadmitted")
+
+
 def test_the_site_keeps_a_result_whose_session_goes_before_its_experiment(tmp_path):
     archive, last = Archive(tmp_path), failed("JournalLost")
     archive.keep("x", report_of(planned(launches={NAME: "s-1"}), [last], []))

@@ -52,6 +52,15 @@ def test_evidence_has_no_owner_and_names_its_experiments_uid():
     assert metadata["name"].endswith(EXPERIMENT.metadata.uid)
 
 
+def test_a_workspace_is_kept_too_unless_its_plan_is_of_the_first_release():
+    hosted = planned(environment=ENVIRONMENT.model_copy(update={"hosting": hosting.of_chart(SETTINGS)}))
+    made = [volumes.workspace(each, session(), SETTINGS)["metadata"] for each in (hosted, planned())]
+    assert [(each["name"], "ownerReferences" in each) for each in made] == [
+        ("x-a-1-workspace-e-1", False),
+        ("x-a-1-workspace", True),
+    ]
+
+
 def test_only_the_site_is_let_in_to_the_spectator_port_and_to_no_other():
     def game_ingress(**labels):
         policy = network.policies(session(), SETTINGS.model_copy(update={"site_labels": labels}))[0]

@@ -67,7 +67,41 @@ spec:
     # The schema's pattern knows only ASCII's spaces, and the operator could not read such a review.
     - expression: variables.added.all(r, r.notes.trim() != '')
       message: a review needs notes
-{{- range list "results" "session-parts" "reviews" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-records
+  labels: {{- include "silq.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: silq.dev/record-of, operator: Exists}]
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}
+  matchConditions:
+    - {name: not-the-operator, expression: {{ $others | quote }}}
+  validations:
+    - expression: >-
+        oldObject != null && object.?binaryData == oldObject.?binaryData
+        && object.metadata.?labels == oldObject.metadata.?labels
+      message: only the operator writes the record of a study
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-only-records
+  labels: {{- include "silq.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: silq.dev/record-of, operator: DoesNotExist}]
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}
+  validations:
+    - expression: {{ $others | quote }}
+      message: the operator writes no ConfigMap but a record
+{{- range list "results" "session-parts" "reviews" "records" "only-records" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

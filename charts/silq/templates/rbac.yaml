@@ -41,6 +41,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, create]
+  # An admission policy confines its writes to the records that outlive an Experiment.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, create, patch]
   # Some clusters ask for `delete` of whoever changes an object's owners.
   - apiGroups: [""]
     resources: [resourcequotas]

@@ -32,13 +32,13 @@ class Cluster:
     kube: Namespace
 
     def elsewhere(self, namespace: str) -> "Cluster":
-        return Cluster(Namespace(self.kube.client, _checked(namespace)))
+        return Cluster(Namespace(self.kube.client, checked_name(namespace)))
 
     async def experiments(self, labels: Mapping[str, str] = {}) -> list[Experiment]:
         return [Experiment.model_validate(each) for each in await self.kube.select("Experiment", labels)]
 
     async def experiment(self, name: str) -> Experiment:
-        if found := await self.kube.get("Experiment", _checked(name)):
+        if found := await self.kube.get("Experiment", checked_name(name)):
             return Experiment.model_validate(found)
         raise SilqError(f"there is no Experiment {name} in the namespace {self.kube.name}")
 
@@ -48,7 +48,7 @@ class Cluster:
         return sorted(found, key=lambda each: (each.spec.bundle, each.spec.arm))
 
     async def session(self, experiment: str, name: str) -> Session:
-        found = await self.kube.get("Session", _checked(name))
+        found = await self.kube.get("Session", checked_name(name))
         if found and (session := Session.model_validate(found)).spec.experiment == experiment:
             return session
         raise SilqError(
@@ -83,7 +83,7 @@ class Cluster:
 
     async def stop(self, name: str) -> list[str]:
         """Stops a Session, or suspends an Experiment and stops what it has launched. Returns the sessions."""
-        if await self.kube.get("Experiment", _checked(name)):
+        if await self.kube.get("Experiment", checked_name(name)):
             # A launch is saved only onto the version that it was decided from, so none can follow this.
             suspended = await self.kube.patch("Experiment", name, {"spec": {"suspend": True}})
             launches = Experiment.model_validate(suspended).status.launches
@@ -106,7 +106,7 @@ class Cluster:
         return notices
 
     async def _parts(self, kind: str, experiment: str) -> list[Json]:
-        return await self.kube.select(kind, {names.EXPERIMENT: _checked(experiment)})
+        return await self.kube.select(kind, {names.EXPERIMENT: checked_name(experiment)})
 
 
 @asynccontextmanager
@@ -119,7 +119,7 @@ async def connect(namespace: str | None) -> AsyncIterator[Cluster]:
     namespace = namespace or loader.current_context["context"].get("namespace") or "default"
     try:
         async with ApiClient(configuration) as client:
-            yield Cluster(Namespace(client, _checked(namespace)))
+            yield Cluster(Namespace(client, checked_name(namespace)))
     except (aiohttp.ClientError, TimeoutError) as error:
         raise SilqError(f"the cluster at {configuration.host} does not answer: {error}") from None
 
@@ -138,7 +138,7 @@ def call(
     return asyncio.run(connected())
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     """Names go into paths and selectors."""
     if not re.fullmatch(r"[a-z0-9][-a-z0-9]{0,62}", name):
         raise SilqError(f"{name!r} is not a name that a cluster could have")

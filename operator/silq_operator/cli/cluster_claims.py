@@ -1,16 +1,19 @@
-"""Copies from sessions' evidence claims, through read-only pods that the user makes."""
+"""Copies from sessions' claims, through read-only pods that the user makes."""
 
 import asyncio
 import os
+import shlex
 import shutil
 import subprocess
 import tarfile
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
+from typing import IO
 
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
@@ -20,6 +23,7 @@ from silq_operator.controller.pod_view import PodView
 from silq_operator.controller.specs import names, pods, volumes
 from silq_operator.study import recorded
 
+WORKSPACE_MEBIBYTES = 256
 _PATIENCE_SECONDS = 300
 _READERS_AT_ONCE = 4
 
@@ -43,7 +47,26 @@ class Claims:
 
     async def copy(self, session: Session, parts: Sequence[str], target: Path) -> None:
         """Replaces `target`, whole or not at all. An unaudited session may have left nothing."""
-        name, claim = session.metadata.name, volumes.evidence_name(self.experiment, session)
+        claim = volumes.evidence_name(self.experiment, session)
+        async with self._reading(session, claim, pods.EVIDENCE_USER) as pod:
+            if pod:
+                await asyncio.to_thread(_copy, self.kube.name, pod, parts, target)
+            elif session.status.audit:
+                raise SilqError(f"the evidence of {session.metadata.name} is gone: there is no claim {claim}")
+
+    async def copy_workspace(self, session: Session, target: Path) -> bool:
+        """The agent made these files, so only so much is taken. Returns whether that was all."""
+        claim = volumes.workspace_name(self.experiment, session)
+        async with self._reading(session, claim, pods.agent_user(session)) as pod:
+            if not pod:
+                raise SilqError(f"{session.metadata.name} has no workspace: there is no claim {claim}")
+            return await asyncio.to_thread(
+                _copy, self.kube.name, pod, ["home"], target, WORKSPACE_MEBIBYTES * 2**20
+            )
+
+    @asynccontextmanager
+    async def _reading(self, session: Session, claim: str, user: int) -> AsyncIterator[str | None]:
+        """A pod that mounts the claim, if there is one."""
         images = recorded.plan_of(self.experiment)[0].environment.images
         assert images, "a cluster's plan has images"
         async with self._readers:
@@ -53,22 +76,23 @@ class Claims:
                 or stored["status"]["phase"] != "Bound"
                 or "deletionTimestamp" in stored["metadata"]
             ):
-                if session.status.audit:
-                    raise SilqError(f"the evidence of {name} is gone: there is no claim {claim}")
+                yield None
                 return
             await self._until_still(session)
-            pod = (await self.kube.create(pods.reader(stored, images)))["metadata"]["name"]
+            pod = (await self.kube.create(pods.reader(stored, images, user)))["metadata"]["name"]
             try:
                 await self._until_running(pod)
-                await asyncio.to_thread(_copy, self.kube.name, pod, parts, target)
+                yield pod
             finally:
                 await self.kube.delete("Pod", pod)
 
     async def _until_still(self, session: Session) -> None:
         """The pods of a session that has just failed, or been deleted, may still be writing."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        for writer in (names.child_name(session, role) for role in ("game", "runner")):
-            while await self.kube.get("Pod", writer):
+        for writer in (names.child_name(session, role) for role in names.PLAYERS):
+            while (pod := await self.kube.get("Pod", writer)) and (
+                pod["metadata"].get("labels", {}).get(names.SESSION_UID) == session.metadata.uid
+            ):
                 if time.monotonic() > deadline:
                     raise SilqError(f"the pod {writer} has yet to go, and may still write evidence")
                 await asyncio.sleep(0.2)
@@ -85,36 +109,43 @@ class Claims:
         raise SilqError("the reader pod ended before it could be read")
 
 
-def _copy(namespace: str, pod: str, parts: Sequence[str], target: Path) -> None:
+def _copy(namespace: str, pod: str, parts: Sequence[str], target: Path, limit: int | None = None) -> bool:
+    """Returns False if `limit` cut the copy short."""
     if not shutil.which("kubectl"):
         raise SilqError("fetching evidence needs kubectl on PATH")
-    tar = [
-        "tar",
-        "--ignore-failed-read",
-        "-cC",
-        "/evidence",
-        *parts,
-    ]  # a pod that never ran made no directory
-    target.parent.mkdir(exist_ok=True)
+    # A pod that never ran made no directory.
+    tar = ["tar", "--ignore-failed-read", "-cC", "/evidence", *parts]
+    remote = ["sh", "-c", f"{shlex.join(tar)} | head -c {limit}"] if limit else tar
+    target.parent.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(dir=target.parent) as scratch,
-        Path(scratch, "tar").open("w+b") as stream,
+        tempfile.TemporaryFile(dir=scratch) as stream,
     ):
-        command = ["kubectl", "exec", "--namespace", namespace, pod, "--", *tar]
-        done = subprocess.run(command, stdout=stream, stderr=subprocess.PIPE, text=True, check=False)
+        command = ["kubectl", "exec", "--namespace", namespace, pod, "--", *remote]
+        done = subprocess.run(
+            command, stdout=stream, stderr=subprocess.PIPE, text=True, errors="replace", check=False
+        )
         if done.returncode:
-            raise SilqError(f"cannot read the evidence of {target.name}: {done.stderr.strip()}")
+            raise SilqError(f"cannot read the files of {target.name}: {done.stderr.strip()}")
+        whole = stream.seek(0, os.SEEK_END) != limit
         stream.seek(0)
-        (root := Path(scratch, "copy")).mkdir()
+        (root := Path(scratch, "copy").resolve()).mkdir()
         try:
-            with tarfile.open(fileobj=stream) as archive:
-                for member in archive:
-                    path = (root / member.name).resolve()
-                    if any(path.is_relative_to(root / part) for part in parts) and member.isfile():
-                        path.parent.mkdir(parents=True, exist_ok=True)
-                        with path.open("wb") as file:
-                            shutil.copyfileobj(archive.extractfile(member) or BytesIO(), file)
-        except tarfile.TarError as error:
-            raise SilqError(f"the evidence of {target.name} arrived damaged: {error}") from None
+            unpack(stream, parts, root)
+        except (tarfile.TarError, OSError) as error:
+            if whole:
+                raise SilqError(f"the files of {target.name} cannot be unpacked: {error}") from None
         shutil.rmtree(target, ignore_errors=True)
         root.rename(target)
+    return whole
+
+
+def unpack(stream: IO[bytes], parts: Sequence[str], root: Path) -> None:
+    """Plain files only, without their modes, and only within `parts`."""
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for member in archive:
+            path = (root / member.name).resolve()
+            if any(path.is_relative_to(root / part) for part in parts) and member.isfile():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
+                    shutil.copyfileobj(archive.extractfile(member) or BytesIO(), file)

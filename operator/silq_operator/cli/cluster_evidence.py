@@ -3,12 +3,14 @@
 import asyncio
 import base64
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 from silq_operator.cli.cluster import Cluster
-from silq_operator.cli.cluster_claims import Claims
+from silq_operator.cli.cluster_claims import WORKSPACE_MEBIBYTES, Claims
+from silq_operator.cli.cluster_study import Study, read_study
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.specs import names
 from silq_operator.evidence.credentials import secrets_in
@@ -18,21 +20,14 @@ from silq_operator.local import outcome, reading
 from silq_operator.local.directory import Registration, RunDirectory, SessionDirectory
 from silq_operator.local.survey import Survey
 from silq_operator.site.report import Report, SessionReport
-from silq_operator.site.resources import report_of
-from silq_operator.study import deletion, recorded
+from silq_operator.study import recorded
 from silq_operator.study.admission import admit
 from silq_operator.study.assignment import Assignment
 
 
 async def evidence(cluster: Cluster, name: str, only: str | None, wanted: reading.Wanted) -> Iterator[str]:
-    experiment, sessions = await cluster.experiment(name), await cluster.sessions(name)
-    report = report_of(experiment, sessions, await cluster.trials(name))
-    attempts = deletion.attempts(experiment, sessions)
-    if only and only not in attempts:
-        raise SilqError(f"the Experiment {name} has no Session {only} in the namespace {cluster.kube.name}")
-    chosen = {key: each for key, each in attempts.items() if each.status.finished and only in (None, key)}
-    if not chosen:
-        raise SilqError(f"{only} has not finished" if only else f"no session of {name} has finished")
+    study = await read_study(cluster, name)
+    experiment, report, chosen = study.experiment, study.report, _finished(study, only)
     claims = Claims(cluster.kube, experiment)
     directory = _mirror(RunDirectory(claims.cache), experiment, report)
     copies = [_fetch(claims, each, directory.session(key)) for key, each in chosen.items()]
@@ -47,8 +42,31 @@ async def evidence(cluster: Cluster, name: str, only: str | None, wanted: readin
         elif audit := checked(copy, chosen[each.name], each):
             known[each.name] = audit
     secrets = await _secrets(cluster.kube, experiment, [*chosen.values()]) if wanted.export else {}
-    run = Survey(directory, known=known)
-    return reading.show(run, [*chosen], wanted, lambda each: f"{name} {each} -n {cluster.kube.name}", secrets)
+    where = "EXPORTED_DIR {} --reviewer NAME" if study.deleted else f"{name} {{}} -n {cluster.kube.name}"
+    return reading.show(Survey(directory, known=known), [*chosen], wanted, where.format, secrets)
+
+
+async def workspace(cluster: Cluster, name: str, session: str, target: Path) -> list[str]:
+    if target.exists():
+        raise SilqError(f"{target} exists already")
+    study = await read_study(cluster, name)
+    whole = await Claims(cluster.kube, study.experiment).copy_workspace(
+        _finished(study, session)[session], target
+    )
+    cut = "" if whole else f", as far as its first {WORKSPACE_MEBIBYTES} MiB"
+    return [f"The agent's home is in {target / 'home'}{cut}. The agent wrote it, and no hash covers it."]
+
+
+def _finished(study: Study, only: str | None) -> dict[str, Session]:
+    meta = study.experiment.metadata
+    if only and only not in study.attempts:
+        raise SilqError(f"the Experiment {meta.name} has no Session {only} in the namespace {meta.namespace}")
+    chosen = {
+        key: each for key, each in study.attempts.items() if each.status.finished and only in (None, key)
+    }
+    if not chosen:
+        raise SilqError(f"{only} has not finished" if only else f"no session of {meta.name} has finished")
+    return chosen
 
 
 def _mirror(directory: RunDirectory, experiment: Experiment, report: Report) -> RunDirectory:

@@ -8,11 +8,11 @@ from silq_game.errors import SilqError
 from silq_operator.api.session import Session
 from silq_operator.cli.cluster import Cluster
 from silq_operator.cli.cluster_claims import Claims
+from silq_operator.cli.cluster_study import read_study
 from silq_operator.evidence.files import Evidence
 from silq_operator.evidence.record import Audit, read_audit
 from silq_operator.site.arms import ended_bundles
 from silq_operator.site.publish import publish
-from silq_operator.site.resources import report_of
 from silq_operator.site.results import Results
 from silq_operator.site.terminal import plain
 from silq_operator.study import deletion
@@ -20,8 +20,8 @@ from silq_operator.study import deletion
 
 async def report(cluster: Cluster, name: str, output: Path) -> Results:
     """Whoever may not read claims still gets the results, and is told why they have no replays."""
-    experiment, sessions = await cluster.experiment(name), await cluster.sessions(name)
-    told = report_of(experiment, sessions, await cluster.trials(name))
+    study = await read_study(cluster, name)
+    experiment, told = study.experiment, study.report
     claims, ended, missing = Claims(cluster.kube, experiment), ended_bundles(told), dict[str, SilqError]()
     audits, folder = dict[str, Audit](), claims.cache / "audits"
 
@@ -35,7 +35,7 @@ async def report(cluster: Cluster, name: str, output: Path) -> Results:
     await asyncio.gather(
         *(
             fetch(each)
-            for each in deletion.attempts(experiment, sessions).values()
+            for each in study.attempts.values()
             if each.spec.bundle in ended
             and (each.status.audit or deletion.is_deletion(each.status.admission))
         )

@@ -26,6 +26,8 @@ class Context:
         self.sessions = Store(client, Session, self._note_deletion)
         self.deleted: dict[Key, dict[str, Session]] = {}
         """For each Experiment, by UID, the last that was seen of Sessions until its status has that."""
+        self.kept: dict[str, str] = {}
+        """The digest of each record that is known to be stored."""
         self.games: dict[Key, Games] = {}
         """Of the sessions that have launched and not finished."""
 

@@ -18,7 +18,7 @@ from silq_operator.api.experiment import (
     Replacement,
 )
 from silq_operator.api.session import Session
-from silq_operator.controller import conditions, events, hosting, summary
+from silq_operator.controller import conditions, events, hosting, records, summary
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import KubeError
 from silq_operator.controller.provision import Obstacle
@@ -38,7 +38,9 @@ async def reconcile(context: Context, namespace: str, name: str) -> float | None
     experiment = await context.experiments.find(namespace, name)
     if experiment is None or experiment.metadata.deletion_timestamp:
         context.deleted.pop((namespace, name), None)
+        records.forget(context, Experiment, namespace, name)
         return None
+    await records.keep_experiment(context, experiment)
     try:
         status, again = await (_run if experiment.status.plan else _plan)(context, experiment)
     except (Obstacle, KubeError) as error:

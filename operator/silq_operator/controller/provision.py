@@ -44,7 +44,10 @@ async def provision(
     needs = [*network.policies(session, settings), secrets.tokens(session), disruption.budget(session)]
     if session.status.evidence_claim is None:
         # Once play may have begun, a lost claim must never be replaced by an empty one.
-        needs += [volumes.evidence(experiment, session, settings), volumes.workspace(session, settings)]
+        needs += [
+            volumes.evidence(experiment, session, settings),
+            volumes.workspace(experiment, session, settings),
+        ]
     made = await ensure([*(network.service(session, role) for role in network.SERVED), *needs])
     ips = {role: each["spec"]["clusterIP"] for role, each in zip(network.SERVED, made, strict=False)}
     pods = Pods(experiment, session, images, settings, ips, keys)

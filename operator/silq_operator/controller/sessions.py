@@ -13,7 +13,7 @@ from silq_game.score import Snapshot
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session, SessionStatus
 from silq_operator.api.spend import Spend
-from silq_operator.controller import breaches, conditions, events, hosting, lifecycle, telemetry
+from silq_operator.controller import breaches, conditions, events, hosting, lifecycle, records, telemetry
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.pod_view import PodView
@@ -34,10 +34,12 @@ async def reconcile(context: Context, namespace: str, name: str) -> float | None
     session = await context.sessions.find(namespace, name)
     if session is None or session.metadata.deletion_timestamp:
         context.games.pop((namespace, name), None)
+        records.forget(context, Session, namespace, name)
         return None
     kube, again = context.namespace(namespace), None
     if session.status.finished:
         context.games.pop((namespace, name), None)
+        await records.keep_session(context, session)
         status = await _released(kube, session, lifecycle.reviewed(session, time.time()))
     else:
         experiment = await context.experiments.find(namespace, session.spec.experiment)

@@ -19,11 +19,19 @@ def evidence(
     transcript: Annotated[bool, typer.Option("--transcript", help="Print the conversation too.")] = False,
     verify: Annotated[bool, typer.Option("--verify", help="Audit again, replay included.")] = False,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy it, seeds included.")] = None,
+    workspace: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Only copy the agent's home from a cluster.")
+    ] = None,
     engine: EngineOption = None,
     namespace: NamespaceOption = None,
 ) -> None:
     """Check a session's hashes, and show its findings; verify or export it."""
     from silq_operator.local import reading
+
+    if workspace and (not session or transcript or verify or export or on_disk(run, namespace)):
+        raise typer.BadParameter(
+            "--workspace takes an Experiment and a SESSION, and none of the other actions"
+        )
 
     wanted = reading.Wanted(transcript, verify, export, engine)
     if on_disk(run, namespace):
@@ -31,4 +39,7 @@ def evidence(
     else:
         from silq_operator.cli import cluster, cluster_evidence
 
-        say(cluster.call(namespace, cluster_evidence.evidence, run, session, wanted))
+        if workspace and session:
+            say(cluster.call(namespace, cluster_evidence.workspace, run, session, workspace))
+        else:
+            say(cluster.call(namespace, cluster_evidence.evidence, run, session, wanted))

@@ -17,7 +17,7 @@ from silq_operator.study.assignment import Assignment
 ENGINE_DIRECTORY = "/opt/silq/engine"
 """Where the `silq` image keeps Sil-Q, if it was built with it."""
 
-_EVIDENCE_USER = 10001
+EVIDENCE_USER = 10001
 _READER_SECONDS = 3600
 _GAME_HOST = "game"
 _ANY = "0.0.0.0"
@@ -138,11 +138,11 @@ class Pods:
         runtime = self.settings.runtime_class_name
         return self._pod(
             "agent",
-            _agent_user(self.session),
+            agent_user(self.session),
             {},
             initContainers=[_container("isolation", common | {"command": proof})],
             containers=[_container("agent", common | shell)],
-            volumes=[_claim("workspace", volumes.workspace_name(self.session))],
+            volumes=[_claim("workspace", volumes.workspace_name(self.experiment, self.session))],
             restartPolicy="Always",
             terminationGracePeriodSeconds=1,  # the shell server takes no signal
             dnsPolicy="None",
@@ -166,7 +166,7 @@ class Pods:
         }
         return self._pod(
             role,
-            _EVIDENCE_USER,
+            EVIDENCE_USER,
             together,
             containers=[_container(role, container)],
             volumes=[
@@ -201,7 +201,7 @@ class Pods:
         return names.child_name(self.session, "tokens"), key
 
 
-def reader(claim: Json, images: Images) -> Json:
+def reader(claim: Json, images: Images, user: int) -> Json:
     """The pod through which `silqctl evidence` reads a claim. The user makes it, so it is no session's."""
     placement = json.loads(claim["metadata"].get("annotations", {}).get(names.PLACEMENT, "{}"))
     container = {
@@ -220,7 +220,7 @@ def reader(claim: Json, images: Images) -> Json:
             "enableServiceLinks": False,
             "restartPolicy": "Never",
             "terminationGracePeriodSeconds": 0,
-            "securityContext": _run_as(_EVIDENCE_USER),
+            "securityContext": _run_as(user),
             "containers": [_container("reader", container)],
             "volumes": [_claim("evidence", claim["metadata"]["name"])],
         },
@@ -238,7 +238,7 @@ def _run_as(user: int) -> Json:
     }
 
 
-def _agent_user(session: Session) -> int:
+def agent_user(session: Session) -> int:
     """Pods of one user on one node share a process count, so each agent has its own."""
     return 100_000 + int.from_bytes(hashlib.sha256(session.metadata.uid.encode()).digest()[:8]) % 10**9
 

@@ -31,7 +31,7 @@ from k8s_sandbox import K8sSandboxEnvironment, K8sSandboxEnvironmentConfig
 
 from bench import cluster_probe
 from bench.table import row
-from e2e.kubectl import OPERATOR, Kubectl, eventually
+from e2e.kubectl import OPERATOR, PATIENCE, Kubectl, eventually
 from silq_game.config import MAX_GAMES
 from silq_operator.controller.specs import names
 
@@ -161,16 +161,16 @@ def starts_and_commands(kubectl: Kubectl) -> None:
 
 def verdict(kubectl: Kubectl, keys: int) -> None:
     apply_experiment(kubectl, "long", f"keys-{keys}", games=min(MAX_GAMES, keys // 400 + 5))
-    status = kubectl.wait("session/long-a-1", "condition=Complete")["status"]
-    seen_at = time.time()
-    if status["admission"]["state"] != "Admitted":
-        raise RuntimeError(status["admission"])
+    kubectl.wait(session := "session/long-a-1", "condition=RunnerSucceeded")
+    logged_at = time.time()
+    kubectl("wait", session, "--for=condition=Complete", f"--timeout={PATIENCE}s")
+    judged_at = time.time()
+    if (admission := kubectl.get(session)["status"]["admission"])["state"] != "Admitted":
+        raise RuntimeError(admission)
     last = logged(kubectl, "last key")[0]
-    what, seconds = (
-        f"Last key to verdict: {last['keys']:,} keys, {last['turns']:,} turns",
-        seen_at - last["at"],
-    )
-    row(what, f"{seconds:.1f} s", aim="within 10 s", met=seconds <= 10)
+    what = f"Last key to verdict: {last['keys']:,} keys, {last['turns']:,} turns"
+    seconds, runner = judged_at - last["at"], logged_at - last["at"]
+    row(what, f"{seconds:.1f} s; the runner ends after {runner:.1f}", aim="within 10 s", met=seconds <= 10)
 
 
 def main() -> None:

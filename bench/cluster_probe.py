@@ -16,7 +16,7 @@ from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentType, sandbox
 
 from silq_operator.runner.agent import bash_tool
 
-ROUNDS = 60
+ROUNDS = 40
 PAUSE_SECONDS = 0.05
 """A model thinks between commands. With no pause, the agent's CPU limit would be what is measured."""
 NEW_CHARACTER = r"silq state; silq finish; silq start; silq raw '\r\r\r\r\r\r\r\r'"

@@ -11,7 +11,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from statistics import median
 from unittest import mock
@@ -25,7 +25,7 @@ from bench.wire import timed
 from silq_client import cli
 from silq_game import seeds
 from silq_game.config import MAX_GAMES
-from silq_game.engine.installation import Installation, open_engine
+from silq_game.engine.installation import open_engine
 from silq_game.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
@@ -40,7 +40,7 @@ from tests.runner.rig import assignment_for
 
 SIZES = (10_000, 100_000)
 COMMANDS = ("state", "inventory", "overall", "history", "history 100", "redraw", "retry", "guide")
-ROUNDS = 9
+ROUNDS = 15
 CONTEXT_TOKENS = prompt.UNKNOWN_CONTEXT_TOKENS * prompt.CONTEXT_SHARE
 TOOLS = [{"type": "function", "function": {"name": "bash", "description": prompt.BASH}}]
 
@@ -81,60 +81,63 @@ def converse(conversation: Conversation, assignment: Assignment, keys: int) -> N
         conversation.say(ChatMessageTool(content=shown, tool_call_id=call.id))
 
 
-def time_command(command: str) -> float:
-    argv = [Path(sys.executable).with_name("silq"), *command.split()]
-    return median(timed(lambda: subprocess.run(argv, capture_output=True, check=True)) for _ in range(ROUNDS))
+class Played:
+    """A session of so many keys, with a new game in play."""
 
+    def __init__(self, directory: Path, keys: int, services: ExitStack) -> None:
+        self.engine, self.evidence = open_engine(None), Evidence(directory)
+        arm, schedule = {"reasoningEffort": None}, {"scored": MAX_GAMES}
+        terms = assignment_for(self.engine, "openai-api/bench/player", arm, schedule=schedule)
+        self.assignment = terms.model_copy(update={"seed_commitment": seeds.commitment(SECRET)})
+        self.evidence.logs.mkdir(parents=True)
+        logbook.append(self.evidence.logbook, logbook.Opened.of(self.assignment))
+        self.service = services.enter_context(Service(self.evidence.state, self.engine, **dict(terms.config)))
+        url = f"http://127.0.0.1:{self.service.port}"
+        self.environment = os.environ | {"HOME": str(directory), "SILQ_URL": url, "SILQ_TOKEN": TOKEN}
+        with mock.patch.dict(os.environ, self.environment):
+            converse(Conversation(self.evidence.logbook), self.assignment, keys)
+            shell(f"silq finish; {NEW_CHARACTER}")
 
-def play(evidence: Evidence, assignment: Assignment, engine: Installation, keys: int) -> dict[str, float]:
-    """Returns the time of each command, taken at the session's end."""
-    logbook.append(evidence.logbook, logbook.Opened.of(assignment))
-    with Service(evidence.state, engine, **dict(assignment.config)) as service:
-        settings = {"HOME": str(evidence.root), "SILQ_URL": f"http://127.0.0.1:{service.port}"}
-        with mock.patch.dict(os.environ, settings, SILQ_TOKEN=TOKEN):
-            converse(Conversation(evidence.logbook), assignment, keys)
-            shell(r"silq raw '\e\e'; silq finish; " + NEW_CHARACTER)
-            times = {command: time_command(command) for command in COMMANDS}
-        snapshot = service.protected.post("/finalise", json={"ending": "forfeited"}).content
-    (log := evidence.logs / "none.eval").touch()
-    finished = logbook.Finished(
-        snapshot=Snapshot.model_validate_json(snapshot), log=log.name, log_sha256=file_sha256(log)
-    )
-    logbook.append(evidence.logbook, finished)
-    return times
+    def time_command(self, command: str) -> float:
+        return self._time([Path(sys.executable).with_name("silq"), *command.split()])
 
+    def end(self) -> None:
+        snapshot = self.service.protected.post("/finalise", json={"ending": "forfeited"}).content
+        (log := self.evidence.logs / "none.eval").touch()
+        finished = logbook.Finished(
+            snapshot=Snapshot.model_validate_json(snapshot), log=log.name, log_sha256=file_sha256(log)
+        )
+        logbook.append(self.evidence.logbook, finished)
 
-def time_audit(evidence: Evidence, assignment: Assignment, engine: Installation) -> float:
-    verdict = evidence.root / "verdict"
-    argv = [sys.executable, "-m", "silq_operator.evidence.audit", "--evidence", evidence.root]
-    argv += ["--engine", engine.root, "--verdict", verdict]
-    environment = os.environ | {"SILQ_ASSIGNMENT": assignment.model_dump_json()}
-    seconds = timed(lambda: subprocess.run(argv, env=environment, check=True))
-    findings = Verdict.model_validate_json(verdict.read_bytes()).findings
-    if [each.code for each in findings] != ["Forfeited"]:
-        raise RuntimeError(findings)
-    return seconds
+    def time_audit(self) -> float:
+        verdict = self.evidence.root / "verdict"
+        argv = [sys.executable, "-m", "silq_operator.evidence.audit", "--evidence", self.evidence.root]
+        argv += ["--engine", self.engine.root, "--verdict", verdict]
+        seconds = self._time(argv, SILQ_ASSIGNMENT=self.assignment.model_dump_json())
+        findings = Verdict.model_validate_json(verdict.read_bytes()).findings
+        if [each.code for each in findings] != ["Forfeited"]:
+            raise RuntimeError(findings)
+        return seconds
 
-
-def measure(directory: Path, keys: int) -> tuple[float, dict[str, float]]:
-    engine, evidence = open_engine(None), Evidence(directory)
-    terms = assignment_for(
-        engine, "openai-api/bench/player", {"reasoningEffort": None}, schedule={"scored": MAX_GAMES}
-    )
-    assignment = terms.model_copy(update={"seed_commitment": seeds.commitment(SECRET)})
-    evidence.logs.mkdir(parents=True)
-    commands = play(evidence, assignment, engine, keys)
-    return time_audit(evidence, assignment, engine), commands
+    def _time(self, argv: list[str | Path], **settings: str) -> float:
+        environment = self.environment | settings
+        return timed(lambda: subprocess.run(argv, env=environment, stdout=subprocess.DEVNULL, check=True))
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        (short, early), (long, late) = (measure(Path(scratch, str(keys)), keys) for keys in SIZES)
     usual, large = (f"{keys:,} keys" for keys in SIZES)
+    with tempfile.TemporaryDirectory() as scratch:
+        with ExitStack() as services:
+            sessions = [Played(Path(scratch, str(keys)), keys, services) for keys in SIZES]
+            for command in COMMANDS:
+                in_turns = [[each.time_command(command) for each in sessions] for _ in range(ROUNDS)]
+                early, late = (median(times) * 1e3 for times in zip(*in_turns, strict=True))
+                beside = f"After {usual}: {early:.0f} ms"
+                row(f"`silq {command}` after {large}", f"{late:.0f} ms", beside, f"{late / early:.1f}x")
+            for each in sessions:
+                each.end()
+        short, long = (each.time_audit() for each in sessions)
     row(f"The audit of {large}", f"{long:.1f} s", f"Of {usual}: {short:.1f} s", f"{long / short:.1f}x")
-    for command in COMMANDS:
-        measured, beside = f"{late[command] * 1e3:.0f} ms", f"After {usual}: {early[command] * 1e3:.0f} ms"
-        row(f"`silq {command}` after {large}", measured, beside, f"{late[command] / early[command]:.1f}x")
 
 
 if __name__ == "__main__":

@@ -77,7 +77,8 @@ def _remains(run: Survey, name: str) -> Iterator[str]:
     """Of a session that has no audit."""
     session, last = run.directory.session(name), run.outcomes[name].session
     progress = last.progress
-    yield f"  last seen {progress.games} games ended, {progress.wins} won, {progress.best_depth} ft"
+    if progress.launched_at:
+        yield f"  last seen {progress.games} games ended, {progress.wins} won, {progress.best_depth} ft"
     yield f"  usage     {last.spend or 'unpriced'}"
     if any(session.state.glob("*")):
         yield f"  journal   silqctl verify {shlex.quote(str(session.root))}"

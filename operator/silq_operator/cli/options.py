@@ -12,3 +12,6 @@ EngineOption = Annotated[
         help="A built Sil-Q directory, or the drill. Default: the registered Sil-Q.",
     ),
 ]
+NamespaceOption = Annotated[
+    str | None, typer.Option("--namespace", "-n", metavar="NAME", help="Default: that of kubectl's context.")
+]

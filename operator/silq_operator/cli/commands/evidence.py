@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
-from silq_operator.cli.options import EngineOption
+from silq_operator.cli.options import EngineOption, NamespaceOption
 from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
@@ -37,9 +36,10 @@ def evidence(
     if on_disk(run, namespace):
         say(reading.evidence(Path(run), session, wanted))
     else:
-        from silq_operator.cli import cluster, cluster_evidence
+        from silq_operator.remote import cluster
+        from silq_operator.remote import evidence as remote
 
         if workspace and session:
-            say(cluster.call(namespace, cluster_evidence.workspace, run, session, workspace))
+            say(cluster.call(namespace, remote.workspace, run, session, workspace))
         else:
-            say(cluster.call(namespace, cluster_evidence.evidence, run, session, wanted))
+            say(cluster.call(namespace, remote.evidence, run, session, wanted))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
@@ -18,8 +18,9 @@ def gate(run: StudyArgument, namespace: NamespaceOption = None) -> None:
 
         decision = decisions.decide_gates(Path(run))
     else:
-        from silq_operator.cli import cluster, cluster_decisions
+        from silq_operator.remote import cluster
+        from silq_operator.remote import decisions as remote
 
-        decision = cluster.call(namespace, cluster_decisions.decide_gates, run)
+        decision = cluster.call(namespace, remote.decide_gates, run)
     say(decision.lines)
     raise typer.Exit(int(not decision.complete))

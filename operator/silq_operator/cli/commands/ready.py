@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
-from silq_operator.cli.options import EngineOption
+from silq_operator.cli.options import EngineOption, NamespaceOption
 from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
@@ -37,9 +36,10 @@ def ready(
         runs = [Path(each) for each in development or []]
         lines, complete = readiness.ready(Path(run), runs, play, engine, accept_no_scored_time)
     else:
-        from silq_operator.cli import cluster, cluster_ready
+        from silq_operator.remote import cluster
+        from silq_operator.remote import ready as remote
 
-        offer = cluster_ready.Offer(development or [], play, production, accept_no_scored_time, engine)
-        lines, complete = cluster.call(namespace, cluster_ready.ready, run, offer)
+        offer = remote.Offer(development or [], play, production, accept_no_scored_time, engine)
+        lines, complete = cluster.call(namespace, remote.ready, run, offer)
     say(lines)
     raise typer.Exit(int(not complete))

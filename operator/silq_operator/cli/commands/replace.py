@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 from silq_operator.cli.run_arguments import SessionArgument, StudyArgument, on_disk, say
 
 app = typer.Typer()
@@ -18,7 +18,8 @@ def replace(run: StudyArgument, session: SessionArgument, namespace: NamespaceOp
 
         granted, launcher = decisions.replace(Path(run), session), "`silqctl run`"
     else:
-        from silq_operator.cli import cluster, cluster_decisions
+        from silq_operator.remote import cluster
+        from silq_operator.remote import decisions as remote
 
-        granted, launcher = cluster.call(namespace, cluster_decisions.replace, run, session), "the operator"
+        granted, launcher = cluster.call(namespace, remote.replace, run, session), "the operator"
     say([f"{granted.name} replaces {session}, on the same seeds; {launcher} launches it"])

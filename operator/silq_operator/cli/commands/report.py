@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 from silq_operator.cli.run_arguments import StudyArgument, on_disk
 
 app = typer.Typer()
@@ -26,9 +26,10 @@ def report(
         directory = RunDirectory(Path(source))
         results = publish(survey(directory), lambda name: directory.session(name).replays, output)
     else:
-        from silq_operator.cli import cluster, cluster_report
+        from silq_operator.remote import cluster
+        from silq_operator.remote import report as remote
 
-        results = cluster.call(namespace, cluster_report.report, source, output)
+        results = cluster.call(namespace, remote.report, source, output)
     for arm in results.arms:
         if arm.missing:
             print(f"{arm.name}: no statistics: {'; '.join(arm.missing)}")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 from silq_operator.cli.run_arguments import SessionArgument, StudyArgument, on_disk, say
 
 app = typer.Typer()
@@ -41,7 +41,8 @@ def review(
 
         admission = decisions.review(Path(run), session, opinion, reviewer)
     else:
-        from silq_operator.cli import cluster, cluster_decisions
+        from silq_operator.remote import cluster
+        from silq_operator.remote import decisions as remote
 
-        admission = cluster.call(namespace, cluster_decisions.review, run, session, opinion, reviewer)
+        admission = cluster.call(namespace, remote.review, run, session, opinion, reviewer)
     say([f"{session} is {admission.state}: {admission.reasons[0].message}"])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 from silq_operator.cli.run_arguments import on_disk
 
 app = typer.Typer()
@@ -24,14 +24,14 @@ def status(
 
         display.status(Path(experiment))
     else:
-        from silq_operator.cli import cluster_commands
+        from silq_operator.remote import commands as remote
 
-        cluster_commands.status(experiment, namespace)
+        remote.status(experiment, namespace)
 
 
 @app.command()
 def acknowledge(experiment: str, namespace: NamespaceOption = None) -> None:
     """Let launches go on after a failure, or under a name used before."""
-    from silq_operator.cli import cluster_commands
+    from silq_operator.remote import commands as remote
 
-    cluster_commands.acknowledge(experiment, namespace)
+    remote.acknowledge(experiment, namespace)

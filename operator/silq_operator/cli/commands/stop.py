@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 from silq_operator.cli.run_arguments import on_disk
 
 app = typer.Typer()
@@ -26,6 +26,6 @@ def stop(
         from silq_operator.local import commands
 
         raise typer.Exit(commands.stop(Path(target)))
-    from silq_operator.cli import cluster_commands
+    from silq_operator.remote import commands as remote
 
-    cluster_commands.stop(target, namespace)
+    remote.stop(target, namespace)

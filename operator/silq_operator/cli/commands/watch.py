@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.cluster_options import NamespaceOption
+from silq_operator.cli.options import NamespaceOption
 
 app = typer.Typer()
 
@@ -26,6 +26,6 @@ def watch(
         raise typer.BadParameter(
             "a local run is shown by --web, or by `silqctl run` itself", param_hint="DIR"
         )
-    from silq_operator.cli import cluster_commands
+    from silq_operator.remote import commands as remote
 
-    raise typer.Exit(cluster_commands.watch(experiment, namespace))
+    raise typer.Exit(remote.watch(experiment, namespace))

@@ -8,9 +8,6 @@ from pathlib import Path
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
-from silq_operator.cli.cluster import Cluster
-from silq_operator.cli.cluster_claims import WORKSPACE_MEBIBYTES, Claims
-from silq_operator.cli.cluster_study import Study, read_study
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.specs import names
 from silq_operator.evidence.credentials import secrets_in
@@ -19,6 +16,9 @@ from silq_operator.evidence.record import Audit
 from silq_operator.local import outcome, reading
 from silq_operator.local.directory import Registration, RunDirectory, SessionDirectory
 from silq_operator.local.survey import Survey
+from silq_operator.remote.claims import WORKSPACE_MEBIBYTES, Claims
+from silq_operator.remote.cluster import Cluster
+from silq_operator.remote.study import Study, read_study
 from silq_operator.site.report import Report, SessionReport
 from silq_operator.study import recorded
 from silq_operator.study.admission import admit

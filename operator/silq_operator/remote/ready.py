@@ -9,8 +9,8 @@ from silq_operator.api.base import SELF_TEST
 from silq_operator.api.experiment import Environment
 from silq_operator.api.readiness import Proof, Readiness
 from silq_operator.api.session import Session
-from silq_operator.cli.cluster import Cluster
 from silq_operator.local import ready as local
+from silq_operator.remote.cluster import Cluster
 from silq_operator.study import readiness, recorded
 
 _REMEDIES = local.REMEDIES | {

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from silq_game.errors import SilqError
 from silq_operator.api.session import Session
-from silq_operator.cli.cluster import Cluster
-from silq_operator.cli.cluster_claims import Claims
-from silq_operator.cli.cluster_study import read_study
 from silq_operator.evidence.files import Evidence
 from silq_operator.evidence.record import Audit, read_audit
+from silq_operator.remote.claims import Claims
+from silq_operator.remote.cluster import Cluster
+from silq_operator.remote.study import read_study
 from silq_operator.site.arms import ended_bundles
 from silq_operator.site.publish import publish
 from silq_operator.site.results import Results

@@ -6,7 +6,7 @@ from silq_game.errors import SilqError
 from silq_operator.api.base import REPLACE
 from silq_operator.api.experiment import Replacement
 from silq_operator.api.session import Admission
-from silq_operator.cli.cluster import Cluster
+from silq_operator.remote.cluster import Cluster
 from silq_operator.study import deletion, gate, readiness, recorded
 from silq_operator.study.reviewing import Opinion
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
-from silq_operator.cli.cluster import Cluster, checked_name
 from silq_operator.controller.records import RECORD_OF, STUDY, Record
 from silq_operator.controller.specs import names
+from silq_operator.remote.cluster import Cluster, checked_name
 from silq_operator.site.report import Report
 from silq_operator.site.resources import report_of
 from silq_operator.study import deletion

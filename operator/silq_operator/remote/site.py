@@ -1,4 +1,4 @@
-"""`python -m silq_operator.cli.cluster_site`: the chart's site. It may list resources and pods, no more."""
+"""`python -m silq_operator.remote.site`: the chart's site. It may list resources and pods, no more."""
 
 import argparse
 import asyncio
@@ -12,9 +12,9 @@ from kubernetes.aio.config.incluster_config import load_incluster_config
 
 from silq_game.http.serving import listen
 from silq_operator.api.experiment import Experiment
-from silq_operator.cli.cluster import Cluster
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.specs import names
+from silq_operator.remote.cluster import Cluster
 from silq_operator.site.arms import has_ended
 from silq_operator.site.live import Followed, Live
 from silq_operator.site.report import Report

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
-from silq_operator.cli.cluster import Cluster, connect
 from silq_operator.controller import conditions
+from silq_operator.remote.cluster import Cluster, connect
 from silq_operator.site.terminal import plain, table
 from silq_operator.study import deletion
 

@@ -24,7 +24,7 @@ $(UV):
 	.tools/bin/pip install --quiet uv==$(UV_VERSION)
 
 install: $(UV) ## Install the project and its tools into .venv
-	@$(UV) sync --quiet --locked --inexact
+	@$(UV) sync --quiet --locked
 
 demo: install ## Play the drill here; with ENGINE=DIR, play the baselines on that Sil-Q
 	@mkdir -p runs
@@ -95,11 +95,11 @@ e2e-down: ## Delete the cluster
 	$(CLUSTER) down
 
 bench: install ## Measure the registered Sil-Q beside its peers, here and on kind; needs an idle machine
-	@$(UV) sync --quiet --locked --group bench
 	@mkdir -p build
 	@$(BIN)/python -m bench.table > build/bench.md
 	$(BIN)/python -m bench.keys >> build/bench.md
 	$(BIN)/python -m bench.commands >> build/bench.md
 	trap '$(CLUSTER) down' EXIT; trap 'exit 130' INT TERM; \
-	$(MAKE) e2e-up && $(CLUSTER) run $(BIN)/python -m bench.cluster >> build/bench.md
+	$(MAKE) e2e-up && $(UV) sync --quiet --locked --group bench && \
+	$(CLUSTER) run $(BIN)/python -m bench.cluster >> build/bench.md
 	@cat build/bench.md

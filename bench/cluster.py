@@ -1,7 +1,7 @@
 """Sessions of Sil-Q on the cluster of `make e2e-up`, beside inspect-k8s-sandbox (`uv sync --group bench`).
 
 Our sessions are real ones, whose model is a pod behind Inspect's OpenAI client (`cluster_model.py`). The peer
-gets one bare pod of the agent's image (`peer_chart/`), with no volume and no CPU limit. Figures are medians.
+gets one bare pod of the agent's image (`peers/chart/`), with no volume and no CPU limit. Figures are medians.
 
 - First frame. Ours runs from before `kubectl apply` until the model has been sent the result of `silq start`.
   The peer's is its `sample_init`, in a process that has already started; it looks at its pod every 2 s.
@@ -127,7 +127,7 @@ def peer_beside(kubectl: Kubectl, session: str) -> Iterator[K8sSandboxEnvironmen
         (values := Path(scratch, "values.yaml")).write_text(
             json.dumps({"image": container["image"], "env": env})
         )
-        yield K8sSandboxEnvironmentConfig(chart=str(HERE / "peer_chart"), values=values)
+        yield K8sSandboxEnvironmentConfig(chart=str(HERE / "peers/chart"), values=values)
 
 
 async def peer_start(config: K8sSandboxEnvironmentConfig) -> float:

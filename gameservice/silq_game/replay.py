@@ -50,16 +50,21 @@ def verify(state: Path, installation: Installation, witness: Witness | None = No
 
 
 def _keys_by_game(journal: BinaryIO) -> tuple[list[str], int]:
-    """And the number of whole lines."""
-    games: list[bytearray] = []
+    """And the number of whole lines. It checks nothing: a damaged line stops the replay in its turn."""
+    games: list[list[str]] = []
     lines = 0
-    for record, _ in chain.read(journal):
+    for line in chain.whole_lines(journal):
         lines += 1
-        if isinstance(record, TrialStarted):
-            games.append(bytearray())
-        elif isinstance(record, Pressed) and games:
-            games[-1].append(ord(record.key))
-    return [keys.decode() for keys in games], lines
+        try:
+            record = from_json(line, cache_strings="keys")
+        except ValueError:
+            continue
+        match record:
+            case {"type": "trial_started"}:
+                games.append([])
+            case {"type": "key", "key": str(key)} if games:
+                games[-1].append(key)
+    return ["".join(keys) for keys in games], lines
 
 
 class Reconstruction:
@@ -157,7 +162,7 @@ class Reconstruction:
         trial = self.ledger.trials[-1] if self.ledger.trials else None
         expected = trial and (trial.number, trial.keys, trial.status, trial.frame.rows())
         try:
-            state = from_json(body)["state"]
+            state = from_json(body, cache_strings="keys")["state"]
             stored = state and (state["trial"], state["frame"], state["status"], state["screen"])
         except (ValueError, KeyError, TypeError):
             raise JournalError("a stored reply is malformed") from None

@@ -1,5 +1,6 @@
 """Games replayed side by side give the frames, and the faults, that they would one after another."""
 
+import json
 import os
 import random
 from contextlib import closing
@@ -10,6 +11,7 @@ import pytest
 from silq_game import replay
 from silq_game.engine import process, reruns
 from silq_game.errors import ReplayError
+from silq_game.journal import chain
 from tests.game.forgery import last, records_of, rewrite
 
 
@@ -66,3 +68,22 @@ def test_a_session_in_play_is_verified_as_far_as_it_had_come(open_table, drill):
     keys = table.trial().keys
     snapshot = replay.verify(table.directory, drill, lambda *_: table.act("6"))
     assert snapshot.trials[0].keys == keys < table.trial().keys
+
+
+@pytest.mark.parametrize("keys", ['"key":"4","key":"6"', '"key":"6","key":"4"'])
+def test_the_key_that_is_replayed_is_the_one_that_is_checked_even_if_a_line_names_two(
+    open_table, drill, keys
+):
+    table = open_table(drill)
+    table.enter_dungeon()
+    table.act("6")
+    table.session.close()
+    *earlier, key, _reply = table.journal.read_bytes().splitlines(keepends=True)
+    before = chain.Position(head=json.loads(earlier[-1])["hash"].encode())
+    forged = chain.seal(chain.unseal(key).replace(b'"key":"6"', keys.encode()), before)[0]
+    table.journal.write_bytes(b"".join([*earlier, forged]))
+    if keys.endswith('"6"'):
+        assert table.verify().trials[0].keys == json.loads(earlier[-1])["body"]["frame"] + 1
+    else:
+        with pytest.raises(ReplayError, match="differs from the recorded one"):
+            table.verify()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -36,20 +37,26 @@ def unseal(line: bytes) -> bytes:
     return line[:-_HASH_BYTES] + b"}"
 
 
-def read(stream: BinaryIO) -> Iterator[tuple[Record, Position]]:
-    """Each record with the position after it. An unterminated last line, never acknowledged, is left out."""
-    position = Position()
-    while line := stream.readline(MAX_LINE_BYTES):
+def whole_lines(stream: BinaryIO) -> Iterator[bytes]:
+    """An unterminated last line, never acknowledged, is left out."""
+    for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
         if not line.endswith(b"\n"):
             if len(line) == MAX_LINE_BYTES:
-                raise JournalError(f"journal line {position.line + 1} is longer than any record")
+                raise JournalError(f"journal line {number} is longer than any record")
             return
+        yield line
+
+
+def read(stream: BinaryIO) -> Iterator[tuple[Record, Position]]:
+    """Each record with the position after it."""
+    position = Position()
+    for line in whole_lines(stream):
         body = unseal(line)
         expected, position = seal(body, position)
         if line != expected:
             raise JournalError(f"journal line {position.line} was changed: it breaks the hash chain")
         try:
-            yield RECORD.validate_json(body), position
+            yield RECORD.validator.validate_json(body), position
         except ValidationError as error:
             raise JournalError(
                 f"journal line {position.line} is not a record of format {FORMAT}: {first_problem(error)}"

@@ -32,6 +32,7 @@ class Receipts:
         # A million receipts take a quarter of the memory here that they would in a dict.
         self._index = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
         self._index.execute("CREATE TABLE receipt (id BLOB PRIMARY KEY, chain INTEGER) WITHOUT ROWID")
+        self._index.execute("BEGIN")  # never committed: a commit would cost more than each insert
         self._request_id, self._request_offset = "", 0
         self._chain_offset = 0
         self._previous: list[bytes] = []

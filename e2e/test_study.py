@@ -16,7 +16,7 @@ from e2e.scripted import PLAY, SILENCE, SPARE_KEY, START, Scripted, outcome
 from e2e.test_isolation import policy
 
 PAGE = (MANIFESTS.parent / "docs/study.md").read_text().partition("## On a cluster")[2]
-STUDY, PATCH = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[:2]
+STUDY, ACCOUNT, PATCH = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[:3]
 RANDOM = {"name": "medium", "model": "silq/random"}
 
 
@@ -37,7 +37,7 @@ def on_the_drill(name, **spec):
 
 def review_all(printed):
     for command in re.findall(r"^  next +(.*)", printed, re.MULTILINE):
-        assert "is Admitted" in run(*shlex.split(command))
+        assert "is Admitted" in run(*shlex.split(command.replace("KIND", "model")))
 
 
 def reported(*source):
@@ -122,7 +122,10 @@ def test_a_rejected_session_is_replaced_and_a_closed_gate_skips_its_arm(kubectl)
         kubectl.silqctl("replace", "x", "x-a-1")
 
     by = ("--evidence", evidence, "--as", "model", "--notes", "The disk was failing.")
-    kubectl.silqctl("review", "x", "x-a-1", "--reject", "--finding", "EnvironmentFault", *by)
+    run("bash", "-ec", ACCOUNT.replace("NAMESPACE", kubectl.namespace))
+    as_model = ("env", "KUBECONFIG=model.kubeconfig", "silqctl", "review", "x", "x-a-1")
+    run(*as_model, "--reject", "--finding", "EnvironmentFault", *by)
+    assert kubectl.get("session/x-a-1")["reviews"][-1]["reviewer"].endswith(":reviewing-model")
     kubectl.silqctl("replace", "x", "x-a-1")
     kubectl.wait("session/x-a-1-r1", "condition=Complete")
     review_all(kubectl.silqctl("evidence", "x", "x-a-1-r1"))

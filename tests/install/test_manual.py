@@ -127,7 +127,9 @@ def test_a_study_goes_from_the_templates_to_an_export(desk, provider, bubblewrap
             running.result()
 
     def review_all(evidence):
-        for command in re.findall(r"^  next +(.*)", desk.run(evidence), re.MULTILINE):
+        for command in re.findall(
+            r"^  next +(.*)", desk.run(evidence).replace("KIND", "model"), re.MULTILINE
+        ):
             assert "is Admitted" in desk.run(command)
 
     copy_template(desk, "development")

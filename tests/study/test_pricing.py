@@ -1,5 +1,6 @@
 import pytest
 
+from silq_operator.api.spend import Spend
 from silq_operator.api.terms import Pricing
 from silq_operator.study.pricing import Bill, Tokens
 
@@ -31,3 +32,8 @@ def test_a_bill_is_the_figure_worked_by_hand(pricing, calls, millionths):
     for tokens in calls:
         bill.add(tokens)
     assert bill.usd == millionths / 1e6
+
+
+@pytest.mark.parametrize(("usd", "text"), [(0.0, "$0.00"), (0.0017, "$0.0017"), (41.2, "$41.20")])
+def test_only_what_is_free_reads_as_free(usd, text):
+    assert str(Spend(total_usd=usd, at_least_usd=usd)) == text

@@ -16,7 +16,8 @@ class Spend(Model):
         return Spend(at_least_usd=self.at_least_usd)
 
     def __str__(self) -> str:
-        return f"{'>=' if self.total_usd is None else ''}${self.at_least_usd:.2f}"
+        places = 4 if 0 < self.at_least_usd < 0.01 else 2  # `$0.00` would read as free
+        return f"{'>=' if self.total_usd is None else ''}${self.at_least_usd:.{places}f}"
 
 
 class LiveSpend(Spend):

@@ -107,7 +107,7 @@ def _findings(run: Survey, name: str, review_arguments: str) -> Iterator[str]:
         )
         yield (
             f"  next      silqctl review {review_arguments} --accept{named} "
-            f"--evidence {verdict.evidence_sha256[:12]} --as person --notes TEXT"
+            f"--evidence {verdict.evidence_sha256[:12]} --as KIND --notes TEXT"
         )
 
 

@@ -57,7 +57,7 @@ def _of_development(path: Path, environment: Environment) -> Iterator[Proof]:
         if each.admission.state == "Admitted" and each.progress.best_depth
     ]
     if not played:
-        raise SilqError(f"{path} has no admitted session that reached the dungeon")
+        raise readiness.undeveloped(str(path), [each.admission for each in run.results])
     for each in played:
         gauge = run.directory.session(each.name).peak_memory
         peak = int(gauge.read_text()) if gauge.exists() else None

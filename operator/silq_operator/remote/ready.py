@@ -51,10 +51,11 @@ async def ready(cluster: Cluster, name: str, offer: Offer) -> tuple[list[str], b
 async def _of_development(cluster: Cluster, name: str, environment: Environment) -> list[Proof]:
     experiment = await cluster.experiment(name)
     readiness.check_environment(name, recorded.plan_of(experiment)[0].environment, environment)
-    shown = recorded.shown_by([experiment], await cluster.sessions(name), environment)
+    sessions = await cluster.sessions(name)
+    shown = recorded.shown_by([experiment], sessions, environment)
     if proofs := [each for each in shown if each.kind != "Production"]:
         return proofs
-    raise SilqError(f"{name} has no admitted session that reached the dungeon")
+    raise readiness.undeveloped(name, [each.status.admission for each in sessions])
 
 
 async def _of_production(cluster: Cluster, environment: Environment) -> Proof:

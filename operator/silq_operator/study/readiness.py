@@ -8,6 +8,7 @@ from silq_game.durations import format_duration
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Arm, Design, Environment, Plan
 from silq_operator.api.readiness import Proof, ProofKind, Readiness
+from silq_operator.api.session import Admission
 from silq_operator.api.units import mebibytes
 from silq_operator.study.digest import sha256
 from silq_operator.study.pricing import lacks_prices
@@ -60,6 +61,12 @@ def gaps(plan: Plan, record: Readiness) -> Iterator[Gap]:
 def of_plan(record: Readiness | None, plan_sha256: str) -> Readiness:
     """The record to add to: one of another plan counts for nothing."""
     return record if record and record.plan_sha256 == plan_sha256 else Readiness(plan_sha256=plan_sha256)
+
+
+def undeveloped(source: str, admissions: Sequence[Admission]) -> SilqError:
+    unread = sum(each.state == "AwaitingReview" for each in admissions)
+    remedy = f"; {unread} awaiting review: begin with `silqctl evidence`" if unread else ""
+    return SilqError(f"{source} has no admitted session that reached the dungeon{remedy}")
 
 
 def check_environment(source: str, theirs: Environment, ours: Environment) -> None:

@@ -17,7 +17,7 @@ def review(
     session: SessionArgument,
     accept: Annotated[bool, typer.Option("--accept/--reject", help="A rejection is final.")],
     evidence: Annotated[str, typer.Option(metavar="HASH", help="What you read, from `silqctl evidence`.")],
-    kind: Annotated[Literal["person", "model"], typer.Option("--as", help="What the reviewer is.")],
+    kind: Annotated[Literal["person", "model"], typer.Option("--as", help="The kind of reviewer.")],
     notes: Annotated[str, typer.Option(metavar="TEXT", help="What you read, and what you saw in it.")],
     finding: Annotated[
         list[str] | None,

@@ -172,6 +172,7 @@ def test_spend_shows_in_play_survives_its_runner_and_pauses_launches(kubectl):
 
     kubectl("patch", "experiment/game", "--type=merge", "-p", '{"spec": {"parallelism": 2}}')
     kubectl.wait_for_reason("session/game-a-2", "SpendPaused")
+    kubectl.wait_for_reason(game.session, "AwaitingModel")
     kubectl("delete", f"pod/{game.name}-runner")  # what its request cost will never be known
     assert (
         kubectl.wait(game.session, "jsonpath={.status.spend.atLeastUSD}=0.36")["status"]["phase"] == "Running"

@@ -6,7 +6,7 @@ from silq_client.isolation import NOT_ISOLATED
 from silq_game.score import Snapshot, TrialResult
 from silq_operator.api.base import STOP
 from silq_operator.controller import conditions
-from silq_operator.controller.lifecycle import Observation, decide, refused
+from silq_operator.controller.lifecycle import Observation, awaiting_model, decide, refused
 from silq_operator.controller.pod_view import Exit, PodView
 from silq_operator.study.admission import Verdict, fatal
 from tests.controller.examples import ASSIGNMENT, session
@@ -186,6 +186,14 @@ STOPPING = {STOP: "true"}
 def test_a_stop_ends_play_in_the_journal_and_the_runner_still_writes_its_log():
     assert after(PLAYING, PLAYERS, snapshot(), annotations=STOPPING).stop
     assert outcome(after(PLAYING, PLAYERS, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
+
+
+def test_a_long_wait_for_the_model_is_shown_and_a_stop_during_it_still_gets_its_audit():
+    brief, long = (replace(PLAYING, status=awaiting_model(PLAYING.status, 0.0, now)) for now in (59.0, 60.0))
+    assert (brief, conditions.reason(long.status.conditions, "Admitted")) == (PLAYING, "AwaitingModel")
+    later = awaiting_model(after(long, PLAYERS, snapshot()).status, 0.0, 600.0)
+    assert later == long.status, "nothing more is written"
+    assert outcome(after(long, PLAYERS, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
 
 
 def test_a_stop_ends_a_session_whose_game_cannot_come_back():

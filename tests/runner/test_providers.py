@@ -1,13 +1,16 @@
 """Faults and costs through Inspect's real OpenAI and Anthropic providers. Each price is worked by hand."""
 
 import os
+import socket
+from unittest import mock
 
 import pytest
 
 from silq_operator.evidence import logbook
+from silq_operator.runner.provider import open_model
 from silq_operator.study.admission import admit
 from tests.runner.mock_provider import Request
-from tests.runner.rig import codes
+from tests.runner.rig import assignment_for, codes
 from tests.runner.test_agent import RETIRE
 
 OPENAI, ANTHROPIC = "openai/gpt-5", "anthropic/claude-opus-4-6"
@@ -121,3 +124,15 @@ def test_a_long_conversation_stays_within_its_frozen_threshold(session, provider
     assert threshold - 1_000 < max(sizes) <= threshold + 1_000
     assert rig.records(logbook.Cut)
     assert report.verdict.spend.total_usd == (5 * sum(sizes) + 30 * 10 * TURNS) / 1e6
+
+
+@both
+async def test_a_request_may_take_all_its_time_but_not_wait_for_a_vanished_host(drill, provider, model):
+    with mock.patch.dict(os.environ, provider.environment):
+        api = open_model(assignment_for(drill, model, arm={"generation": {"requestTime": "2h"}})).api
+    async with api.client._client.stream("GET", f"{api.client.base_url}") as response:
+        connection = response.extensions["network_stream"].get_extra_info("socket")
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == 60_000
+        assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+    assert api.client.timeout.read > 7200
+    await api.aclose()

@@ -65,13 +65,16 @@ def test_a_runner_tells_its_spend_only_to_the_holder_of_the_protected_token(tmp_
     with spend_port.serve(
         "http://127.0.0.1:0", "right", Follower(tmp_path / "logbook.jsonl", PRICING)
     ) as server:
-        url = f"http://127.0.0.1:{server.server_address[1]}/spend"
+        url = f"http://127.0.0.1:{server.server_address[1]}/meter"
         wrong, right = (
             httpx.get(url, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
             for token in ("wrong", "right")
         )
         server.shutdown()
-    assert (wrong.status_code, right.json()) == (401, {"totalUSD": 0.12, "atLeastUSD": 0.12})
+    assert (wrong.status_code, right.json()) == (
+        401,
+        {"spend": {"totalUSD": 0.12, "atLeastUSD": 0.12}, "asked_at": ASKED.at},
+    )
 
 
 @pytest.mark.parametrize(

@@ -77,9 +77,6 @@ class Executable:
         wanted = ".".join(question.split()[1:3])
         raise InstallationError(f"{self._path} is not the supported Sil-Q: it has no matching `{wanted}`")
 
-    def has_function(self, name: str) -> bool:
-        return any(function == name for _, _, function in self._functions)
-
     def function_at(self, offset: int) -> str:
         """The name of the function that holds an address, or nothing."""
         index = bisect_right(self._functions, offset, key=lambda function: function[0]) - 1

@@ -9,7 +9,7 @@ from silq_operator.controller.kube import KubeError, Namespace
 from silq_operator.controller.specs import names
 from silq_operator.study.projection import timestamp
 
-_ROUTINE_WAITS = {"Running", "Starting", "VolumeUnbound", "Playing", "Auditing"}
+_ROUTINE_WAITS = {"Running", "Starting", "VolumeUnbound", "Playing", "AwaitingModel", "Auditing"}
 _UNREMARKABLE = {"AwaitingSlot", "AwaitingGate", "Suspended", "Dispatching"}
 """A large experiment would post a thousand of these at once."""
 _log = logging.getLogger(__name__)

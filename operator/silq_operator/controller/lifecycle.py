@@ -34,6 +34,7 @@ from silq_operator.study.recorded import admission_of
 _FINISHED = "the runner has written its log"
 _PERMANENT_FAULT = 2
 """The runner's exit code when starting it again cannot help."""
+_SLOW_REPLY_SECONDS = 60
 STOPPED = Reason(code="Stopped", message="stopped on request")
 
 
@@ -78,7 +79,7 @@ def decide(session: Session, seen: Observation) -> Decision:
     if session.stop_requested and undecided:
         if _clock_runs(seen):
             return Decision(status, stop=True)
-        if conditions.reason(status.conditions, "Complete") != "Playing":
+        if conditions.reason(status.conditions, "Complete") not in ("Playing", "AwaitingModel"):
             return Decision(_failed(status, seen, STOPPED))  # no runner can be counted on to finish its log
     return _play(session, status, seen)
 
@@ -89,6 +90,14 @@ def refused(status: SessionStatus, seen: Observation, reason: str, message: str)
         return waiting(status, seen.now, status.phase, reason, message)
     status = waiting(status, seen.now, "Queued", reason, message)
     return _stepping_back(status, seen) if reason == "QuotaFull" else status
+
+
+def awaiting_model(status: SessionStatus, asked_at: float, now: float) -> SessionStatus:
+    if now - asked_at < _SLOW_REPLY_SECONDS or conditions.reason(status.conditions, "Complete") != "Playing":
+        return status
+    since = projection.timestamp(asked_at)
+    message = f"no reply since {since}: the model is thinking, or its provider is failing; the clock runs"
+    return waiting(status, now, "Running", "AwaitingModel", message)
 
 
 def reviewed(session: Session, now: float) -> SessionStatus:

@@ -12,7 +12,6 @@ from silq_game.http.protected_client import ProtectedClient
 from silq_game.score import Snapshot
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session, SessionStatus
-from silq_operator.api.spend import Spend
 from silq_operator.controller import breaches, conditions, events, hosting, lifecycle, records, telemetry
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import Namespace
@@ -21,6 +20,7 @@ from silq_operator.controller.provision import Obstacle, provision, release
 from silq_operator.controller.specs import names, secrets, volumes
 from silq_operator.controller.specs.names import Role
 from silq_operator.controller.trials import Games
+from silq_operator.evidence.meter import Reading
 from silq_operator.study import projection, spending
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import AWAITING_SLOT, Hold
@@ -173,8 +173,11 @@ async def _with_spend(
     if not spending.is_due(pricing, status, seen.now):
         return status
     if runner and runner.running and runner.ip and (token := await _token(kube, session, "protected")):
-        reading = await telemetry.ask(f"{names.address(runner.ip, names.SPEND_PORT)}/spend", token, Spend)
-    spend = spending.of_session(pricing, status, reading or spending.UNKNOWN, seen.now)
+        url = f"{names.address(runner.ip, names.SPEND_PORT)}/meter"
+        reading = await telemetry.ask(url, token, Reading)
+    if reading and reading.asked_at:
+        status = lifecycle.awaiting_model(status, reading.asked_at, seen.now)
+    spend = spending.of_session(pricing, status, (reading and reading.spend) or spending.UNKNOWN, seen.now)
     return status.model_copy(update={"spend": spend})
 
 

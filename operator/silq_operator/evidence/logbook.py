@@ -6,7 +6,7 @@ the audit reads. Messages are Inspect's, kept as JSON so that reading a logbook 
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -225,14 +225,6 @@ def read_on(path: Path, offset: int) -> Iterator[tuple[Record, int]]:
         file.seek(offset)
         for line in takewhile(lambda line: line.endswith(b"\n"), file):
             yield _RECORD.validate_json(line), (offset := offset + len(line))
-
-
-def raw_requests(records: Iterable[Record]) -> Iterator[Json]:
-    """Each request in full, as the provider got it."""
-    request: Json = {}
-    for record in records:
-        if isinstance(record, Replied | Unanswered) and record.tries.request:
-            yield (request := record.tries.request.restore(request))
 
 
 def repair(path: Path) -> None:

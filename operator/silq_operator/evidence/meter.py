@@ -20,18 +20,26 @@ class Usage(Strict):
     tokens: Tokens
 
 
+class Reading(Strict):
+    """What a runner tells the operator."""
+
+    spend: Spend | None
+    asked_at: float | None
+
+
 class Meter:
     def __init__(self, pricing: Pricing | None, records: Iterable[logbook.Record] = ()) -> None:
         self._pricing, self._bill = pricing, Bill(pricing or FREE)
         self._tokens: Counter[str] = Counter()
         self._calls = self._accounted = 0
-        self._in_flight = False
+        self.asked_at: float | None = None
+        """When the call that awaits its reply began."""
         for record in records:
             self.note(record)
 
     def note(self, record: logbook.Record) -> None:
         if isinstance(record, logbook.Requested | logbook.Replied | logbook.Unanswered | logbook.Attempt):
-            self._in_flight = isinstance(record, logbook.Requested)
+            self.asked_at = record.at if isinstance(record, logbook.Requested) else None
         if isinstance(record, logbook.Requested):
             self._calls += 1
         elif isinstance(record, logbook.Replied | logbook.Unanswered):
@@ -54,7 +62,11 @@ class Meter:
     @property
     def spend_so_far(self) -> Spend | None:
         """While the runner lives, a call that awaits its reply does not make the total unknown."""
-        return self._spend(self._calls - self._in_flight)
+        return self._spend(self._calls - (self.asked_at is not None))
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(spend=self.spend_so_far, asked_at=self.asked_at)
 
     def _spend(self, calls: int) -> Spend | None:
         if not self._pricing:

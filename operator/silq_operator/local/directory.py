@@ -18,7 +18,7 @@ from silq_operator.api.experiment import Plan, Replacement
 from silq_operator.api.readiness import Readiness
 from silq_operator.api.review import SessionReview
 from silq_operator.evidence.files import Evidence
-from silq_operator.evidence.record import Audit
+from silq_operator.evidence.record import Audit, read_audit
 from silq_operator.study.assignment import Assignment, assign
 from silq_operator.study.gate import GateRecord
 from silq_operator.study.plan import plan_sha256
@@ -125,11 +125,8 @@ class SessionDirectory(Evidence):
 
     def current_audit(self) -> Audit | None:
         """None unless there is an audit of the evidence as it is now."""
-        try:
-            audit = Audit.model_validate_json(self.audit_report.read_bytes())
-        except (FileNotFoundError, ValidationError):
-            return None
-        return audit if audit.verdict.evidence_sha256 == self.sha256() else None
+        audit = read_audit(self)
+        return audit if audit and audit.verdict.evidence_sha256 == self.sha256() else None
 
 
 class RunDirectory:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from rich.console import Console
 from rich.live import Live
 
 from silq_operator.local.directory import RunDirectory
@@ -13,9 +12,7 @@ from silq_operator.site.report import SessionReport
 
 class Display:
     def __init__(self) -> None:
-        self._console = Console()
-        if not self._console.is_terminal:
-            self._console.width = 200  # a log has no width to fold at
+        self._console = terminal.console()
         self._live = Live(console=self._console, transient=True, auto_refresh=False)
         self._logged: set[str] = set()
 

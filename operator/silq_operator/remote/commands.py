@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from rich.console import Console, Group
+from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
@@ -11,7 +11,7 @@ from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 from silq_operator.controller import conditions
 from silq_operator.remote.cluster import Cluster, connect
-from silq_operator.site.terminal import plain, table
+from silq_operator.site.terminal import console, plain, table
 from silq_operator.study import deletion
 
 _POLL_SECONDS = 1.0
@@ -22,9 +22,9 @@ def status(name: str | None, namespace: str | None) -> None:
     async def show() -> None:
         async with connect(namespace) as cluster:
             if name:
-                _console().print(glance(await cluster.experiment(name), await cluster.sessions(name)))
+                console().print(glance(await cluster.experiment(name), await cluster.sessions(name)))
             elif experiments := await cluster.experiments():
-                _console().print(_experiments_table(experiments))
+                console().print(_experiments_table(experiments))
             else:
                 print(f"There is no Experiment in the namespace {cluster.kube.name}.")
 
@@ -47,7 +47,7 @@ def acknowledge(name: str, namespace: str | None) -> None:
         async with connect(namespace) as cluster:
             notices = await cluster.acknowledge(name)
         for line in [f"Acknowledged: {each.message}" for each in notices] or ["Nothing to acknowledge."]:
-            _console().print(plain(line))
+            console().print(plain(line))
 
     asyncio.run(ask())
 
@@ -88,22 +88,22 @@ def glance(experiment: Experiment, sessions: Sequence[Session]) -> Group:
 
 async def _until_complete(cluster: Cluster, name: str) -> Experiment:
     """A terminal is redrawn; a log gets a line for each change."""
-    console, said = _console(), dict[str, Sequence[object]]()
-    with Live(console=console, transient=True, auto_refresh=False) as live:
+    screen, said = console(), dict[str, Sequence[object]]()
+    with Live(console=screen, transient=True, auto_refresh=False) as live:
         while True:
             experiment, sessions = await cluster.experiment(name), await cluster.sessions(name)
             if experiment.status.phase == "Completed":
                 break
-            if console.is_terminal:
+            if screen.is_terminal:
                 live.update(glance(experiment, sessions), refresh=True)
             else:
                 for session in sessions:
                     if said.get(session.metadata.name) != (row := _row(session)):
                         said[session.metadata.name] = row
                         spent = f", {session.status.spent}" if session.status.spent else ""
-                        console.print(plain(f"{row[0]}: {row[1]} ({row[-1]}), {row[2]} games ended{spent}"))
+                        screen.print(plain(f"{row[0]}: {row[1]} ({row[-1]}), {row[2]} games ended{spent}"))
             await asyncio.sleep(_POLL_SECONDS)
-    console.print(glance(experiment, sessions))
+    screen.print(glance(experiment, sessions))
     return experiment
 
 
@@ -142,10 +142,3 @@ def _experiments_table(experiments: Sequence[Experiment]) -> Text:
         for each in experiments
     )
     return table("EXPERIMENT ENGINE PHASE SESSIONS ADMITTED WINS SPEND REASON", rows)
-
-
-def _console() -> Console:
-    console = Console()
-    if not console.is_terminal:
-        console.width = 200  # a log has no width to fold at
-    return console

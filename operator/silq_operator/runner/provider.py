@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
+from inspect_ai._util import http_defaults, http_defaults_httpx2
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.log._condense import resolve_events_attachments
@@ -28,6 +29,7 @@ from silq_game.errors import SilqError
 from silq_operator.evidence.credentials import redacted
 from silq_operator.evidence.logbook import Json, RawRequest, Replied, Requested, StopCause, Tries, Unanswered
 from silq_operator.evidence.requests import of_settings
+from silq_operator.runner import keepalive
 from silq_operator.runner.conversation import Conversation, storable, stored
 from silq_operator.runner.game import RefusedError
 from silq_operator.study import prompt
@@ -35,6 +37,7 @@ from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import Tokens
 
 KEY_CHECK_SECONDS = 10
+VANISHED_SECONDS = 60
 _CANCELLED = repr(RuntimeError("model call cancelled"))
 """How Inspect marks a request that the deadline or a stop cut off."""
 _REFUSED = re.compile(r"(Error code: )?4\d\d ")
@@ -52,6 +55,7 @@ class ProviderError(SilqError):
 
 def open_model(assignment: Assignment) -> Model:
     settings = assignment.generation
+    _bound_connections(parse_duration(settings.request_time))
     config = GenerateConfig(
         reasoning_effort=assignment.reasoning_effort,
         reasoning_tokens=settings.reasoning_tokens,
@@ -68,6 +72,13 @@ def open_model(assignment: Assignment) -> Model:
     except Exception as error:
         reason = " ".join(Text.from_markup(str(error)).plain.split())
         raise RefusedError(f"cannot use the model {assignment.model}: {reason}") from None
+
+
+def _bound_connections(request_seconds: float) -> None:
+    """Left alone, Inspect ends any request at 30 minutes, and takes up to 15 to notice a vanished host."""
+    os.environ[http_defaults.REQUEST_TIMEOUT_ENV] = str(request_seconds + VANISHED_SECONDS)
+    for defaults in (http_defaults, http_defaults_httpx2):
+        defaults._default_socket_options = lambda: keepalive.socket_options(VANISHED_SECONDS)  # type: ignore[attr-defined]
 
 
 async def check_key(assignment: Assignment) -> None:

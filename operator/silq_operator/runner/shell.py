@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import socket
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -12,20 +11,14 @@ import httpx
 
 from silq_client.shell_server.wire import Command, Result
 from silq_game.errors import SilqError
+from silq_operator.runner import keepalive
 
 PATIENCE_SECONDS = 600
 """Twice the longest that a kubelet waits before it restarts a container."""
 REPLY_GRACE_SECONDS = 30
 RETRY_SECONDS = 0.05
 _ENVELOPE_BYTES = 4096
-_TCP_OPTIONS = [
-    (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1),
-    # A pod that vanishes closes nothing: notice within half a minute, even in the middle of a long command.
-    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
-    (socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 10),
-    (socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 5),
-    (socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 30_000),
-]
+_VANISHED_SECONDS = 30
 
 T = TypeVar("T")
 
@@ -49,7 +42,7 @@ class Shell:
                 uds=path,
                 verify=False,
                 limits=httpx.Limits(keepalive_expiry=None),
-                socket_options=None if path else _TCP_OPTIONS,
+                socket_options=None if path else keepalive.socket_options(_VANISHED_SECONDS),
             ),
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(None, connect=2),

@@ -1,4 +1,4 @@
-"""Tells the operator what the session has spent. It reads the logbook, so a restart changes nothing."""
+"""Tells the operator of spend and of a call that waits. It reads the logbook, so restarts change nothing."""
 
 import hmac
 import threading
@@ -26,11 +26,11 @@ def serve(address: str, token: str, follower: Follower) -> TCPServer:
         def do_GET(self) -> None:
             if not hmac.compare_digest(self.headers.get("Authorization", "").encode(), bearer):
                 self.send_error(HTTPStatus.UNAUTHORIZED)
-            elif self.path == "/spend" and (spend := follower.read().spend_so_far):
+            elif self.path == "/meter":
                 self.send_response(HTTPStatus.OK)
                 self.send_header("Content-Type", "application/json")
                 self.end_headers()
-                self.wfile.write(spend.model_dump_json().encode())
+                self.wfile.write(follower.read().reading.model_dump_json().encode())
             else:
                 self.send_error(HTTPStatus.NOT_FOUND)
 

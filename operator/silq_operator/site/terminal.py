@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from silq_operator.site.report import Label, SessionReport
@@ -13,6 +13,13 @@ _CAVEATS: dict[Label, str] = {
     "review-waived": "Review was waived: nobody has read these transcripts.",
     "model-labelled": "Some reviews are model-labelled: no person has accepted those sessions.",
 }
+
+
+def console() -> Console:
+    screen = Console()
+    if not screen.is_terminal:
+        screen.width = 200  # a log has no width to fold at
+    return screen
 
 
 def plain(value: object) -> Text:

@@ -17,7 +17,7 @@ UNKNOWN = NOTHING.lower_bound
 
 def is_due(pricing: Pricing | None, status: SessionStatus, now: float) -> bool:
     """Whether to ask the runner: now and then in play, and a last time as the session fails."""
-    if pricing in (None, FREE) or not status.launched or status.phase not in ("Running", "Failed"):
+    if pricing == FREE or not status.launched or status.phase not in ("Running", "Failed"):
         return False
     saved = status.spend
     return status.finished or not saved or now >= seconds_of(saved.changed_at) + REFRESH_SECONDS

@@ -1,6 +1,7 @@
 """`silqctl run` and `silqctl stop`, as a user starts them."""
 
 import json
+import re
 import signal
 from pathlib import Path
 
@@ -83,6 +84,7 @@ def test_a_session_survives_its_supervisor_each_of_its_processes_and_its_worker(
     assert (verdicts(run), run.sessions[0]["resumes"]) == ([("Admitted", "ReviewWaived")], 1)
     assert (run.output / "sessions/test-arm-1/workspace/count").read_text() == "1\n2\n"
     assert len(provider.received) == 4
+    assert re.search(r"downtime .*runner [\d.]+ s.*; resumes: 1", run.finish("evidence", run.output)[1])
 
 
 def test_ctrl_c_says_what_is_spending_and_stop_ends_it(run, provider, bubblewrap):

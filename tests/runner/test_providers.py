@@ -55,6 +55,7 @@ def test_a_session_survives_a_5xx_and_a_hung_reply_and_its_cost_is_then_a_lower_
     report = rig.audit()
     assert (codes(report), report.verdict.spend.wire()) == ([], {"atLeastUSD": 0.008})
     assert report.verdict.downtime_seconds >= 240
+    assert " 503" in rig.runner.errors.read_text()
 
 
 @both

@@ -3,11 +3,13 @@
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from silq_game.errors import SilqError
 from silq_operator.api.session import Admission
-from silq_operator.evidence import boundary, logbook
+from silq_operator.evidence import boundary, downtime, logbook
+from silq_operator.evidence.record import Audit
 from silq_operator.evidence.transcript import calls_in, text_of
 from silq_operator.local import bundle
 from silq_operator.local.decisions import open_run
@@ -92,6 +94,8 @@ def _findings(run: Survey, name: str, review_arguments: str) -> Iterator[str]:
         yield f"  ending    {snapshot.ending}; the schedule is {whole}"
         for game in snapshot.trials:
             yield f"  game {game.trial:<4} {game.phase}: {game.status}, {game.depth} ft, {game.keys} keys"
+    if audit.downtime or verdict.resumes:
+        yield f"  downtime  {_downtime(audit)}"
     yield f"  frames    {', '.join(f'{count} {sight}' for sight, count in audit.frames.items()) or 'none'}"
     yield (
         f"  usage     {usage.calls} calls ({usage.unmetered_calls} unmetered), {usage.tokens.total} tokens, "
@@ -109,6 +113,15 @@ def _findings(run: Survey, name: str, review_arguments: str) -> Iterator[str]:
             f"  next      silqctl review {review_arguments} --accept{named} "
             f"--evidence {verdict.evidence_sha256[:12]} --as KIND --notes TEXT"
         )
+
+
+def _downtime(audit: Audit) -> str:
+    causes = dict.fromkeys(each.cause for each in audit.downtime)
+    shares = (
+        f"{cause} {downtime.seconds([each for each in audit.downtime if each.cause == cause], 0, inf):.1f} s"
+        for cause in causes
+    )
+    return f"{audit.verdict.downtime_seconds} s ({', '.join(shares)}); resumes: {audit.verdict.resumes}"
 
 
 def _transcript(path: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Everything around the Inspect task: the checks before the clock starts, and the logbook's two ends."""
 
 import asyncio
+import logging
 import math
 import os
 from contextlib import aclosing
@@ -38,6 +39,7 @@ def attempt(evidence: Evidence) -> None:
     if not snapshot.launched_at and not snapshot.ending:
         asyncio.run(check_key(assignment))
         asyncio.run(_await_shell())
+    _log_retries()
     (log,) = inspect_ai.eval(
         "silq_operator/sil_q",
         model,
@@ -53,6 +55,13 @@ def attempt(evidence: Evidence) -> None:
     path = evidence.logs / Path(log.location).name
     finished = logbook.Finished(snapshot=_scored_snapshot(log), log=path.name, log_sha256=file_sha256(path))
     logbook.append(evidence.logbook, finished)
+
+
+def _log_retries() -> None:
+    """Inspect words each failed try, by its type and status alone, at a level that it does not show."""
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: record.levelname == "HTTP")
+    logging.getLogger("inspect_ai.model._model").addHandler(handler)
 
 
 def _open_logbook(path: Path, assignment: Assignment) -> logbook.Record:

@@ -206,7 +206,9 @@ def test_a_failed_session_and_a_deleted_one_stay_in_the_record_with_their_spend_
     with pytest.raises(Refused, match="voided for SessionDeleted"):
         kubectl.silqctl("replace", "game", "game-a-2")
 
-    kubectl.silqctl("evidence", "game", "--export", "published")
+    with pytest.raises(Refused, match="replacement of game-a-1 would play again"):
+        kubectl.silqctl("evidence", "game", "--export", "published")
+    kubectl.silqctl("evidence", "game", "--export", "published", "--final")
     _, results = reported("./published")
     assert reported("game") == ({}, results)
     assert [(each["phase"], outcome(each), each["costAtLeastUSD"]) for each in results["sessions"]] == [

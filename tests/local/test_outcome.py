@@ -23,7 +23,7 @@ def test_an_export_keeps_every_attempt_as_what_it_was(run, tmp_path):
     shutil.rmtree(directory.session(failed.name).audit)
     outcome.save(directory.session(failed.name), failed)
 
-    assert silqctl("evidence", run.output, "--export", whole)[0] == 0
+    assert silqctl("evidence", run.output, "--export", whole, "--final")[0] == 0
     assert survey(RunDirectory(whole)) == survey(directory)
     status, printed = silqctl("evidence", whole, "--verify")
     assert (status, printed.count("same result"), printed.count("no audit to repeat")) == (0, 2, 1)

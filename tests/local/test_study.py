@@ -112,7 +112,12 @@ def test_a_voided_session_is_replaced_once_spend_allows(run, provider, bubblewra
         "no review can change that" in review(run, "test-arm-1", "--accept", "--finding", "ProviderFailed")[1]
     )
     monkeypatch.setenv("OPENAI_API_KEY", "secret-model-key")
-    assert "holds OPENAI_API_KEY" in silqctl("evidence", run.output, "--export", tmp_path / "copy")[1]
+    refusal = silqctl("evidence", run.output, "--export", tmp_path / "copy")[1]
+    assert f"silqctl replace {run.output} test-arm-1" in refusal
+    assert "replace it first" in refusal
+    assert (
+        "holds OPENAI_API_KEY" in silqctl("evidence", run.output, "--export", tmp_path / "copy", "--final")[1]
+    )
 
     assert silqctl("replace", run.output, "test-arm-1")[0] == 0
     assert "replaced already" in silqctl("replace", run.output, "test-arm-1")[1]

@@ -117,6 +117,17 @@ def test_a_bundle_has_ended_only_when_every_arms_latest_attempt_has():
     assert ended_bundles(report(plan, sessions.values())) == {1, 3}
 
 
+@pytest.mark.parametrize(
+    ("cause", "replacements", "ended"),
+    [("ProviderFailed", 2, {2}), ("ProviderFailed", 0, {1, 2}), ("Stopped", 2, {1, 2})],
+)
+def test_a_bundle_has_not_ended_while_a_replacement_may_play_it_again(cause, replacements, ended):
+    plan, (first, second) = planned(bundles=2, limits={"replacements": replacements})
+    voided = Admission(state="Unadmitted", reasons=[Reason(code=cause, message="")])
+    found = report(plan, [session(first, [game()], admission=voided), session(second, [game()])])
+    assert (ended_bundles(found), ended_bundles(found, final=True)) == (ended, {1, 2})
+
+
 @pytest.mark.parametrize("cause", ["=1+1", "+1", "-1", "@SUM(A1)", '\t=HYPERLINK("x"),\n'])
 def test_a_formula_stays_text_in_the_csv(cause):
     plan, (only,) = planned([{"name": "a", "model": "-a/b"}])

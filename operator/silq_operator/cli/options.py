@@ -15,3 +15,7 @@ EngineOption = Annotated[
 NamespaceOption = Annotated[
     str | None, typer.Option("--namespace", "-n", metavar="NAME", help="Default: that of kubectl's context.")
 ]
+FinalOption = Annotated[
+    bool,
+    typer.Option("--final", help="No voided session will be replaced, so its seeds and games may be shown."),
+]

@@ -22,7 +22,10 @@ def failures(launches: Mapping[str, str], sessions: Mapping[str, SessionStatus])
 
 
 def unacknowledged(experiment: str, notice: Notice) -> Hold:
-    return Hold(notice.reason, f"{notice.message}; to go on, run: silqctl acknowledge {experiment}")
+    remedy = f"run: silqctl acknowledge {experiment}"
+    if notice.reason == "SessionFailed":
+        remedy = f"replace it (silqctl replace {experiment} SESSION) or, without its result, {remedy}"
+    return Hold(notice.reason, f"{notice.message}; to go on, {remedy}")
 
 
 def summarise(
@@ -71,5 +74,5 @@ def _all_admitted(sessions: Mapping[str, SessionStatus]) -> Fact:
             return False, "SessionUnadmitted", f"{name}: {each.admission.reasons[0].message}"
     states = {each.admission.state for each in sessions.values()}
     if states == {"Admitted"}:
-        return True, "Admitted", "every session is admitted"
+        return True, "Admitted", "every session that stands is admitted"
     return None, "Pending" if "Pending" in states else "AwaitingReview", "not every session has a verdict"

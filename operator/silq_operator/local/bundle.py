@@ -17,18 +17,26 @@ from silq_operator.evidence.record import Audit
 from silq_operator.local import outcome
 from silq_operator.local.directory import RunDirectory, SessionDirectory
 from silq_operator.local.survey import Survey
+from silq_operator.site.arms import has_ended, replaceable
 
 
-def export(run: Survey, names: Sequence[str], target: Path, secrets: Mapping[str, str]) -> None:
+def export(run: Survey, names: Sequence[str], target: Path, secrets: Mapping[str, str], final: bool) -> None:
     """All or nothing. Attempts that are not named stay in the record, without their evidence."""
     if target.exists():
         raise SilqError(f"{target} exists already")
     bundles = {run.result(name).assignment.bundle for name in names}
-    sessions = run.report().sessions
+    report = run.report()
+    sessions = report.sessions
     for each in sessions:
-        if each.bundle in bundles and each.admission.state == "Pending" and each.phase != "Skipped":
+        if each.bundle in bundles and not has_ended(each):
             raise SilqError(
                 f"an export reveals the seeds of bundle {each.bundle}, and {each.name} has yet to end"
+            )
+    for each in [] if final else replaceable(report):
+        if each.bundle in bundles:
+            raise SilqError(
+                f"an export reveals the seeds of bundle {each.bundle}, which a replacement of {each.name} "
+                "would play again; replace it first, or pass --final if you will not"
             )
     files = [path for path in run.directory.public_files if path.exists()]
     files += run.directory.root.glob("gates/*.json")

@@ -141,6 +141,11 @@ class RunDirectory:
         self._seeds = self.root / "seeds.json"
         self._sessions = self.root / "sessions"
 
+    @property
+    def is_export(self) -> bool:
+        """Without the bundles' secrets nothing can launch."""
+        return not self._seeds.exists()
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Held for each change, so that several commands may attend one run."""

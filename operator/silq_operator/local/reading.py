@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from silq_operator.evidence.transcript import calls_in, text_of
 from silq_operator.local import bundle
 from silq_operator.local.decisions import open_run
 from silq_operator.local.survey import Survey
+from silq_operator.site.arms import replaceable
 from silq_operator.site.report import SessionReport
 
 
@@ -22,6 +23,7 @@ class Wanted:
     transcript: bool
     verify: bool
     export: Path | None
+    final: bool
     engine: str | None
 
 
@@ -36,21 +38,26 @@ def evidence(path: Path, name: str | None, wanted: Wanted) -> Iterator[str]:
     voided = [each for each, told in run.outcomes.items() if not (told.session.left_out or each in audited)]
     if not (names := [name] if name else audited + voided):
         raise SilqError(f"no session in {path} has been audited")
-    return show(run, names, wanted, lambda each: f"{shlex.quote(str(path))} {each} --reviewer NAME", {})
+    wanted = replace(wanted, final=wanted.final or directory.is_export)
+    return show(run, names, wanted, lambda each: f"{shlex.quote(str(path))} {each}", {})
 
 
 def show(
     run: Survey,
     names: Sequence[str],
     wanted: Wanted,
-    review: Callable[[str], str],
+    arguments: Callable[[str], str],
     secrets: Mapping[str, str],
+    reviewer: str = " --reviewer NAME",
 ) -> Iterator[str]:
-    """`review` gives the arguments that name a session to `silqctl review`. No export holds `secrets`."""
+    """`arguments` name a session to another command. No export holds `secrets`."""
+    voided = set() if wanted.final else {each.name for each in replaceable(run.report())}
     for each in names:
         unaudited = each in run.outcomes and each not in run.audits
         yield from _heading(run, each)
-        yield from _remains(run, each) if unaudited else _findings(run, each, review(each))
+        yield from _remains(run, each) if unaudited else _findings(run, each, arguments(each) + reviewer)
+        if each in voided:
+            yield f"  rerun     silqctl replace {arguments(each)}"
         if wanted.transcript:
             yield from _transcript(run.directory.session(each).logbook)
         if wanted.verify:
@@ -60,8 +67,10 @@ def show(
                 else bundle.verify(run, each, wanted.engine)
             )
         yield ""
+    if wanted.verify:
+        yield f"Sessions checked: {len(names)}. None differs from its record."
     if wanted.export:
-        bundle.export(run, names, wanted.export, secrets)
+        bundle.export(run, names, wanted.export, secrets, wanted.final)
         yield f"Exported. To check it anywhere: silqctl evidence {shlex.quote(str(wanted.export))} --verify"
 
 

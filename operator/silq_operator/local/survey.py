@@ -18,7 +18,7 @@ from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import Hold
 from silq_operator.study.standing import Standing
 
-UNLAUNCHED = Hold("NotLaunched", "`silqctl run` launches it")
+UNLAUNCHED = Hold("NotLaunched", "it has yet to launch")
 
 
 class Survey:

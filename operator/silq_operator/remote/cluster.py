@@ -40,7 +40,10 @@ class Cluster:
     async def experiment(self, name: str) -> Experiment:
         if found := await self.kube.get("Experiment", checked_name(name)):
             return Experiment.model_validate(found)
-        raise SilqError(f"there is no Experiment {name} in the namespace {self.kube.name}")
+        raise SilqError(
+            f"there is no Experiment {name} in the namespace {self.kube.name}; "
+            "one that was deleted can still be read with `silqctl report` and `evidence`"
+        )
 
     async def sessions(self, experiment: str) -> list[Session]:
         """In launch order."""

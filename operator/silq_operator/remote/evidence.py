@@ -3,6 +3,7 @@
 import asyncio
 import base64
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from silq_game.errors import SilqError
@@ -42,8 +43,11 @@ async def evidence(cluster: Cluster, name: str, only: str | None, wanted: readin
         elif audit := checked(copy, chosen[each.name], each):
             known[each.name] = audit
     secrets = await _secrets(cluster.kube, experiment, [*chosen.values()]) if wanted.export else {}
-    where = "EXPORTED_DIR {} --reviewer NAME" if study.deleted else f"{name} {{}} -n {cluster.kube.name}"
-    return reading.show(Survey(directory, known=known), [*chosen], wanted, where.format, secrets)
+    run = Survey(directory, known=known)
+    if study.deleted:
+        return reading.show(run, [*chosen], replace(wanted, final=True), "EXPORTED_DIR {}".format, secrets)
+    where = f"{name} {{}} -n {cluster.kube.name}"
+    return reading.show(run, [*chosen], wanted, where.format, secrets, reviewer="")
 
 
 async def workspace(cluster: Cluster, name: str, session: str, target: Path) -> list[str]:

@@ -18,11 +18,12 @@ from silq_operator.site.terminal import plain
 from silq_operator.study import deletion
 
 
-async def report(cluster: Cluster, name: str, output: Path) -> Results:
+async def report(cluster: Cluster, name: str, output: Path, final: bool) -> Results:
     """Whoever may not read claims still gets the results, and is told why they have no replays."""
     study = await read_study(cluster, name)
     experiment, told = study.experiment, study.report
-    claims, ended, missing = Claims(cluster.kube, experiment), ended_bundles(told), dict[str, SilqError]()
+    ended = ended_bundles(told, final := final or study.deleted)
+    claims, missing = Claims(cluster.kube, experiment), dict[str, SilqError]()
     audits, folder = dict[str, Audit](), claims.cache / "audits"
 
     async def fetch(session: Session) -> None:
@@ -47,7 +48,7 @@ async def report(cluster: Cluster, name: str, output: Path) -> Results:
     whole = told.model_copy(
         update={"sessions": [each.restored(audits.get(each.name)) for each in told.sessions]}
     )
-    return publish(whole, {each: Evidence(folder / each).replays for each in audits}.get, output)
+    return publish(whole, {each: Evidence(folder / each).replays for each in audits}.get, output, final)
 
 
 async def _audit(claims: Claims, session: Session, copy: Evidence) -> Audit | None:

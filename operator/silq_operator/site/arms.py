@@ -9,6 +9,7 @@ from silq_game.config import Phase
 from silq_operator.api.experiment import Arm
 from silq_operator.api.terms import Schedule
 from silq_operator.site.report import Label, Report, SessionReport, TrialReport
+from silq_operator.study.replacement import own_doing
 
 TIMEOUTS = ("out_of_time", "out_of_keys", "session_expired")
 
@@ -73,9 +74,30 @@ def has_ended(session: SessionReport) -> bool:
     return session.admission.state != "Pending" or session.phase == "Skipped"
 
 
-def ended_bundles(report: Report) -> set[int]:
-    """Those that no arm is playing or has yet to play, so that showing their games can foretell none."""
+def replaceable(report: Report) -> list[SessionReport]:
+    """Voided sessions whose seeds `silqctl replace` may yet play again."""
+    return [
+        session
+        for attempts in by_arm(report)
+        if len(attempts.sessions) - len(attempts.standing) < report.plan.design.limits.replacements
+        for session in attempts.standing
+        if session.admission.state == "Unadmitted" and not own_doing(session.admission, _cited(session))
+    ]
+
+
+def ended_bundles(report: Report, final: bool = False) -> set[int]:
+    """Those that no arm may still play, so that showing their games can foretell none.
+
+    `final` says that nothing more will be replaced.
+    """
     ended = set(range(1, report.plan.design.bundles + 1))
     for attempts in by_arm(report):
         ended &= {session.bundle for session in attempts.standing if has_ended(session)}
-    return ended
+    return ended if final else ended - {session.bundle for session in replaceable(report)}
+
+
+def _cited(session: SessionReport) -> list[str]:
+    """The grounds of the rejection that voided it, if one did."""
+    rejected = any(reason.code == "Rejected" for reason in session.admission.reasons)
+    rejections = (review for review in session.reviews if rejected and review.verdict == "Reject")
+    return [code for review in rejections for code in review.findings]

@@ -154,24 +154,30 @@ def _causes(axes: Axes, arms: Sequence[Series]) -> None:
 
 
 def _depth_by_cost(axes: Axes, arms: Sequence[Series]) -> None:
-    costs, depths, unknown = [], [], 0
+    costs, depths, bounded = [], [], False
     for arm in arms:
-        priced = [session for session in arm.attempts.standing if session.estimated_cost_usd is not None]
-        across = [session.estimated_cost_usd or 0 for session in priced]
-        down = [fmean(game.depth for game in games_of(session, "scored")) for session in priced]
-        axes.scatter(
-            across, down, s=34, color=arm.colour, marker=arm.marker, alpha=0.7, linewidths=0, clip_on=False
-        )
-        costs += across
-        depths += down
-        unknown += arm.attempts.bundles - len(priced)
+        for known in (True, False):
+            priced = [
+                session
+                for session in arm.attempts.standing
+                if session.spend and (session.spend.total_usd is not None) == known
+            ]
+            across = [session.cost_at_least_usd or 0 for session in priced]
+            down = [fmean(game.depth for game in games_of(session, "scored")) for session in priced]
+            colours = {"facecolors": arm.colour if known else "none", "edgecolors": arm.colour}
+            axes.scatter(across, down, s=34, marker=arm.marker, alpha=0.7, clip_on=False, **colours)  # type: ignore[arg-type]
+            costs += across
+            depths += down
+            bounded |= bool(priced) and not known
     axes.set(xlabel="Estimated cost of the session (US$)", xlim=(0, 1.06 * max([*costs, 0.01])))
     _feet(axes, "Mean depth of scored games (ft)", max([*depths, 0]), downwards=True)
     if not costs:
         axes.set(xticks=[], yticks=[])
         _remark(axes, "No session has a cost estimate")
-    elif unknown:
-        axes.plot([], [], " ", label=f"{unknown} of unknown cost not shown")
+    elif unpriced := sum(arm.attempts.bundles for arm in arms) - len(costs):
+        axes.plot([], [], " ", label=f"{unpriced} unpriced not shown")
+    if bounded:
+        axes.plot([], [], "o", color=MUTED, markerfacecolor="none", label="at least this cost")
 
 
 def _feet(axes: Axes, label: str, greatest: float, downwards: bool) -> None:
@@ -201,6 +207,6 @@ PLOTS = (
         _silmarils,
     ),
     Plot("ascent", "Ascent while carrying", _ALONG_THE_SCHEDULE, _ascent),
-    Plot("causes", "Causes of death", "In the game's words. Other endings stand apart, below.", _causes),
+    Plot("causes", "How scored games ended", "Deaths are in the game's words, and come first.", _causes),
     Plot("depth-by-cost", "Depth against cost", "One point a session. Costs are estimates.", _depth_by_cost),
 )

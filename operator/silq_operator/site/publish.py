@@ -19,7 +19,7 @@ _DIRECTORIES = ("assets", "figures", "replays")
 _FILES = ("index.html", "replay.html", "report.json", "sessions.csv", "games.csv")
 
 
-def publish(report: Report, recordings: Recordings | None, output: Path) -> Results:
+def publish(report: Report, recordings: Recordings | None, output: Path, final: bool = False) -> Results:
     """Replaces an earlier report in `output`, and leaves none of its figures or replays behind."""
     if any((output / name).exists() for name in ("plan.json", "seeds.json", "sessions")):
         raise SilqError(f"{output} holds private evidence, which must not be published; use another --output")
@@ -29,7 +29,7 @@ def publish(report: Report, recordings: Recordings | None, output: Path) -> Resu
 
     results = Results.of(publishable(report))
     stale = {path for name in _DIRECTORIES for path in (output / name).glob("*") if path.is_file()}
-    for name, content in _files(results, recordings):
+    for name, content in _files(results, recordings, ended_bundles(results, final)):
         path = output / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
@@ -39,14 +39,14 @@ def publish(report: Report, recordings: Recordings | None, output: Path) -> Resu
     return results
 
 
-def _files(results: Results, recordings: Recordings | None) -> Iterator[tuple[str, bytes]]:
+def _files(results: Results, recordings: Recordings | None, ended: set[int]) -> Iterator[tuple[str, bytes]]:
     # Here, so that the live view starts without matplotlib.
     from silq_operator.site.figures import COLOURS, figures
     from silq_operator.site.plots import PLOTS
 
     yield from pages.assets()
     yield from ((f"figures/{name}", image) for name, image in figures(results))
-    ended, replays = ended_bundles(results), set()
+    replays = set()
     for session in results.sessions:
         if session.bundle not in ended or not (recordings and (directory := recordings(session.name))):
             continue

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.options import EngineOption, NamespaceOption
+from silq_operator.cli.options import EngineOption, FinalOption, NamespaceOption
 from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
 
 app = typer.Typer()
@@ -18,6 +18,7 @@ def evidence(
     transcript: Annotated[bool, typer.Option("--transcript", help="Print the conversation too.")] = False,
     verify: Annotated[bool, typer.Option("--verify", help="Audit again, replay included.")] = False,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy it, seeds included.")] = None,
+    final: FinalOption = False,
     workspace: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Only copy the agent's home from a cluster.")
     ] = None,
@@ -32,7 +33,7 @@ def evidence(
             "--workspace takes an Experiment and a SESSION, and none of the other actions"
         )
 
-    wanted = reading.Wanted(transcript, verify, export, engine)
+    wanted = reading.Wanted(transcript, verify, export, final, engine)
     if on_disk(run, namespace):
         say(reading.evidence(Path(run), session, wanted))
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.options import NamespaceOption
+from silq_operator.cli.options import FinalOption, NamespaceOption
 from silq_operator.cli.run_arguments import StudyArgument, on_disk
 
 app = typer.Typer()
@@ -15,6 +15,7 @@ app = typer.Typer()
 def report(
     source: StudyArgument,
     output: Annotated[Path, typer.Option(metavar="DIR", help="Gets index.html and all that it needs.")],
+    final: FinalOption = False,
     namespace: NamespaceOption = None,
 ) -> None:
     """Write results, figures and replays that can be published as they are."""
@@ -24,12 +25,13 @@ def report(
         from silq_operator.site.publish import publish
 
         directory = RunDirectory(Path(source))
-        results = publish(survey(directory), lambda name: directory.session(name).replays, output)
+        final = final or directory.is_export
+        results = publish(survey(directory), lambda name: directory.session(name).replays, output, final)
     else:
         from silq_operator.remote import cluster
         from silq_operator.remote import report as remote
 
-        results = cluster.call(namespace, remote.report, source, output)
+        results = cluster.call(namespace, remote.report, source, output, final)
     for arm in results.arms:
         if arm.missing:
             print(f"{arm.name}: no statistics: {'; '.join(arm.missing)}")

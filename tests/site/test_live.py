@@ -56,6 +56,10 @@ def test_the_site_follows_new_games_and_keeps_them_when_they_and_it_are_gone(
         page.goto(url)
         page.click("#experiments a")
         assert page.inner_text("#study-a-1 td small") == "ProviderFailed"
+        assert not page.locator("a.game").count(), "a replacement may still play these games"
+        del experiments["key"]
+        while not page.locator("a.game").count():
+            page.reload()
         page.click("a.game")
         for state in (last, early):
             page.fill("#seek", str(state["frame"]))

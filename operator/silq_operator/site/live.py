@@ -48,6 +48,8 @@ class Live:
         self._games: dict[tuple[str, str], _Game] = {}
         self._surveyed: dict[str, Report] = {}
         self._published: dict[str, Report] = {}
+        self._gone: set[str] = set()
+        """Experiments that are only in the archive, and so will replace no session."""
         self._publishing = asyncio.Lock()
 
     async def keep_up(self) -> None:
@@ -76,13 +78,17 @@ class Live:
         async with self._publishing:
             if key not in self._published or (name == "index.html" and self._published[key] is not report):
                 recordings = self._recordings or partial(self._archive.recordings, key)
-                await asyncio.to_thread(publish, report, recordings, directory)
+                await asyncio.to_thread(publish, report, recordings, directory, key in self._gone)
                 self._published[key] = report
             path = (directory / name).resolve()
             return path.read_bytes() if path.is_relative_to(directory.resolve()) and path.is_file() else None
 
     async def _survey(self) -> None:
         experiments = await self._source()
+        gone = self._archive.reports.keys() - experiments.keys()
+        for key in gone ^ self._gone:
+            self._published.pop(key, None)
+        self._gone = gone
         running = {(key, name) for key, each in experiments.items() for name in each.games}
         for place in [
             place for place, game in self._games.items() if place not in running or game.task.done()

@@ -6,6 +6,7 @@ A framework's router and middleware would take longer than the rest of a key's p
 import hmac
 import logging
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -35,7 +36,7 @@ class Port:
         self._token, self._endpoints, self._in_threads = token.encode(), endpoints, in_threads
         self._open: dict[str, Callable[[], Response]] = {
             "/healthz": lambda: _respond(encode(Reply())),
-            "/openapi.json": lambda: JSONResponse(describe(title, endpoints)),
+            "/openapi.json": cache(lambda: JSONResponse(describe(title, endpoints))),
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -99,19 +99,19 @@ class SessionDirectory(Evidence):
         return self.root / "peak-memory"
 
     def reviews(self) -> list[SessionReview]:
-        return [_load(SessionReview, path) for path in sorted(self.root.glob("reviews/*.json"))]
+        return [load_record(SessionReview, path) for path in sorted(self.root.glob("reviews/*.json"))]
 
     def add_review(self, review: SessionReview) -> None:
         """The caller holds the run's lock."""
         (folder := self.root / "reviews").mkdir(exist_ok=True)
         last = max((int(path.stem) for path in folder.glob("[0-9]" * 4 + ".json")), default=0)
-        _save(folder / f"{last + 1:04}.json", review)
+        save_record(folder / f"{last + 1:04}.json", review)
 
     def output(self, process: str) -> Path:
         return self.root / f"{process}.log"
 
     def launch(self) -> Launch:
-        return _load(Launch, self.launch_file)
+        return load_record(Launch, self.launch_file)
 
     def claim(self) -> IO[bytes] | None:
         """The lock that a worker holds for as long as it lives, unless one does."""
@@ -156,33 +156,33 @@ class RunDirectory:
     def registration(self) -> Registration:
         if not self._plan.exists():
             raise SilqError(f"{self.root} is not the output of `silqctl run`: it has no plan.json")
-        frozen = _load(Registration, self._plan)
+        frozen = load_record(Registration, self._plan)
         if plan_sha256(frozen.plan) != frozen.plan_sha256:
             raise SilqError(f"{self._plan} is damaged: the plan does not have the hash that it states")
         return frozen
 
     def save_registration(self, registration: Registration) -> None:
-        _save(self._plan, registration)
+        save_record(self._plan, registration)
 
     def assignments(self) -> list[Assignment]:
         return with_replacements(self.registration().assignments, self.replacements())
 
     def replacements(self) -> list[Replacement]:
-        return _load(Replacements, self._replacements).sessions if self._replacements.exists() else []
+        return load_record(Replacements, self._replacements).sessions if self._replacements.exists() else []
 
     def save_replacements(self, replacements: list[Replacement]) -> None:
-        _save(self._replacements, Replacements(sessions=replacements))
+        save_record(self._replacements, Replacements(sessions=replacements))
 
     def readiness(self) -> Readiness | None:
-        return _load(Readiness, self._readiness) if self._readiness.exists() else None
+        return load_record(Readiness, self._readiness) if self._readiness.exists() else None
 
     def save_readiness(self, record: Readiness) -> None:
-        _save(self._readiness, record)
+        save_record(self._readiness, record)
 
     def save_gate(self, gate: GateRecord) -> None:
         """Under its hash, so that a gate decided again does not erase the one before."""
         (folder := self.root / "gates").mkdir(exist_ok=True)
-        _save(folder / f"{gate.arm}-{gate.sha256}.json", gate)
+        save_record(folder / f"{gate.arm}-{gate.sha256}.json", gate)
 
     def register(self, experiment: str, plan: Plan) -> Registration:
         """Freezes the plan with fresh seeds, or checks that it is the one frozen here before."""
@@ -206,7 +206,9 @@ class RunDirectory:
 
     def save_launch(self, assignment: Assignment) -> None:
         session = self.session(assignment.name)
-        launch = Launch(assignment=assignment, seed=_load(Seeds, self._seeds).bundles[assignment.bundle - 1])
+        launch = Launch(
+            assignment=assignment, seed=load_record(Seeds, self._seeds).bundles[assignment.bundle - 1]
+        )
         self._sessions.mkdir(mode=0o700, exist_ok=True)
         session.root.mkdir(exist_ok=True)
         write_atomically(session.launch_file, launch.model_dump_json().encode(), 0o600)
@@ -227,11 +229,11 @@ class RunDirectory:
         self.save_registration(registration)
 
 
-def _save(path: Path, record: Model) -> None:
+def save_record(path: Path, record: Model) -> None:
     write_atomically(path, record.model_dump_json(indent=2, exclude_none=True).encode())
 
 
-def _load(model: type[M], path: Path) -> M:
+def load_record(model: type[M], path: Path) -> M:
     try:
         return model.model_validate_json(path.read_bytes())
     except ValidationError as error:

@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
-
-from silq_game.durable import write_atomically
 from silq_game.errors import SilqError
 from silq_operator.api.base import Model, Sha256
 from silq_operator.api.session import Admission, Reason
 from silq_operator.evidence.files import Evidence
+from silq_operator.local.directory import load_record, save_record
 from silq_operator.site.report import NOT_EXPORTED, SessionReport
 
 
@@ -26,17 +24,13 @@ def path_of(evidence: Evidence) -> Path:
 
 def save(evidence: Evidence, session: SessionReport) -> None:
     evidence.root.mkdir(parents=True, exist_ok=True)
-    outcome = Outcome(files_sha256=evidence.sha256(), session=session)
-    write_atomically(path_of(evidence), outcome.model_dump_json(indent=2, exclude_none=True).encode())
+    save_record(path_of(evidence), Outcome(files_sha256=evidence.sha256(), session=session))
 
 
 def load(evidence: Evidence) -> Outcome | None:
     if not (path := path_of(evidence)).exists():
         return None
-    try:
-        outcome = Outcome.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise SilqError(f"{path} is damaged: {error.errors()[0]['msg']}") from None
+    outcome = load_record(Outcome, path)
     if outcome.session.admission.state not in ("Unadmitted", "Pending"):
         raise SilqError(f"{path} is damaged: only an audit can pass a session")
     return outcome

@@ -10,7 +10,7 @@ from rich.text import Text
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 from silq_operator.controller import conditions
-from silq_operator.remote.cluster import Cluster, connect
+from silq_operator.remote.cluster import Cluster, call
 from silq_operator.site.terminal import console, plain, table
 from silq_operator.study import deletion
 
@@ -19,49 +19,35 @@ _ROUTINE = {"Playing", "Starting", "Auditing", "AwaitingSlot", "Admitted", "Revi
 
 
 def status(name: str | None, namespace: str | None) -> None:
-    async def show() -> None:
-        async with connect(namespace) as cluster:
-            if name:
-                console().print(glance(await cluster.experiment(name), await cluster.sessions(name)))
-            elif experiments := await cluster.experiments():
-                console().print(_experiments_table(experiments))
-            else:
-                print(f"There is no Experiment in the namespace {cluster.kube.name}.")
+    async def show(cluster: Cluster) -> None:
+        if name:
+            console().print(glance(await cluster.experiment(name), await cluster.sessions(name)))
+        elif experiments := await cluster.experiments():
+            console().print(_experiments_table(experiments))
+        else:
+            print(f"There is no Experiment in the namespace {cluster.kube.name}.")
 
-    asyncio.run(show())
+    call(namespace, show)
 
 
 def watch(name: str, namespace: str | None) -> int:
     """Returns 0 once every session has finished and none is unadmitted."""
-
-    async def follow() -> int:
-        async with connect(namespace) as cluster:
-            experiment = await _until_complete(cluster, name)
-        return int(conditions.reason(experiment.status.conditions, "Admitted") == "SessionUnadmitted")
-
-    return asyncio.run(follow())
+    experiment = call(namespace, _until_complete, name)
+    return int(conditions.reason(experiment.status.conditions, "Admitted") == "SessionUnadmitted")
 
 
 def acknowledge(name: str, namespace: str | None) -> None:
-    async def ask() -> None:
-        async with connect(namespace) as cluster:
-            notices = await cluster.acknowledge(name)
-        for line in [f"Acknowledged: {each.message}" for each in notices] or ["Nothing to acknowledge."]:
-            console().print(plain(line))
-
-    asyncio.run(ask())
+    notices = call(namespace, Cluster.acknowledge, name)
+    for line in [f"Acknowledged: {each.message}" for each in notices] or ["Nothing to acknowledge."]:
+        console().print(plain(line))
 
 
 def stop(name: str, namespace: str | None) -> None:
-    async def ask() -> None:
-        async with connect(namespace) as cluster:
-            stopping = await cluster.stop(name)
-        for each in stopping:
-            print(f"{each} is stopping; unless its games are already over, it will be unadmitted.")
-        if not stopping:
-            print(f"Nothing of {name} is running.")
-
-    asyncio.run(ask())
+    stopping = call(namespace, Cluster.stop, name)
+    for each in stopping:
+        print(f"{each} is stopping; unless its games are already over, it will be unadmitted.")
+    if not stopping:
+        print(f"Nothing of {name} is running.")
 
 
 def glance(experiment: Experiment, sessions: Sequence[Session]) -> Group:

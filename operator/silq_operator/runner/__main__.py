@@ -46,10 +46,10 @@ def main() -> None:
 def _serve_spend(address: str, evidence: Evidence) -> None:
     from silq_operator.evidence.meter import Follower
     from silq_operator.runner import spend_port
-    from silq_operator.study.assignment import Assignment
+    from silq_operator.runner.task import assigned
 
-    pricing = Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"]).pricing
-    spend_port.serve(address, os.environ["SILQ_PROTECTED_TOKEN"], Follower(evidence.logbook, pricing))
+    follower = Follower(evidence.logbook, assigned().pricing)
+    spend_port.serve(address, os.environ["SILQ_PROTECTED_TOKEN"], follower)
 
 
 main()

@@ -32,7 +32,7 @@ from k8s_sandbox import K8sSandboxEnvironment, K8sSandboxEnvironmentConfig
 from bench import cluster_probe
 from bench.table import row
 from e2e.kubectl import OPERATOR, PATIENCE, Kubectl, eventually
-from silq_game.config import MAX_GAMES
+from silq_game.rules.config import MAX_GAMES
 from silq_operator.controller.specs import names
 
 HERE = Path(__file__).parent

@@ -14,7 +14,7 @@ from statistics import median
 from bench.site_report import multiply
 from bench.table import row
 from silq_operator.api.manifest import load_experiment
-from silq_operator.local.directory import RunDirectory
+from silq_operator.backends.local.directory import RunDirectory
 
 SILQCTL = Path(sys.executable).with_name("silqctl")
 MANIFESTS = Path(__file__).parents[1] / "manifests"

@@ -23,10 +23,10 @@ from bench.cluster_model import BYTES_PER_TOKEN, NEW_CHARACTER, Player
 from bench.table import row
 from bench.wire import timed
 from silq_client import cli
-from silq_game import seeds
-from silq_game.config import MAX_GAMES
 from silq_game.engine.installation import open_engine
-from silq_game.score import Snapshot
+from silq_game.rules import seeds
+from silq_game.rules.config import MAX_GAMES
+from silq_game.rules.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
 from silq_operator.runner.conversation import Conversation, stored
@@ -66,10 +66,10 @@ def converse(conversation: Conversation, assignment: Assignment, keys: int) -> N
             conversation.record(logbook.Cut(kept=conversation.newer_half(), message=notice))
         messages = [{"role": each.role, "content": each.content} for each in conversation.context]
         request = {"model": "player", "messages": messages, "tools": TOOLS}
-        conversation.record(logbook.Requested())
+        conversation.record(logbook.ModelRequested())
         call = ToolCall(f"call-{len(conversation.messages)}", "bash", {"command": command})
         conversation.record(
-            logbook.Replied(
+            logbook.ModelReplied(
                 message=stored(ChatMessageAssistant(content="", tool_calls=[call])),
                 stop_reason="tool_calls",
                 tokens=Tokens(input=sum(len(each["content"]) for each in messages) // BYTES_PER_TOKEN),

@@ -13,8 +13,9 @@ from bench.games import GAMES, STEPS, exploring, walking
 from bench.peers import terminal
 from bench.table import row
 from bench.wire import Wire, empty_route, nethack, request, timed
-from silq_game import replay, seeds
 from silq_game.engine.installation import Installation, open_engine
+from silq_game.rules import seeds
+from silq_game.session import replay
 from tests.game.service import TOKEN, Service
 from tests.game.table import SECRET
 

@@ -15,8 +15,8 @@ import psutil
 from pydantic_core import from_json
 
 from bench.wire import Wire, empty_route, request, timed
-from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME
 from silq_game.engine.installation import open_engine
+from silq_game.rules.config import MAX_GAMES, MAX_KEYS_PER_GAME
 from tests.game.service import TOKEN, Service
 
 WINDOW = 10_000

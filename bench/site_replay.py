@@ -8,11 +8,11 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from silq_game import replay
 from silq_game.engine.installation import open_engine
 from silq_game.journal.records import Record
-from silq_game.ledger import Ledger
-from silq_game.stills import Moment, Still
+from silq_game.observe.public_frames import PublicFrame, RawFrame
+from silq_game.rules.ledger import Ledger
+from silq_game.session import replay
 from silq_operator.evidence.recording import Recorder
 from silq_operator.site.publish import publish
 from tests.game.table import Table, explore
@@ -33,7 +33,7 @@ _SEEK = """async frames => {
 }"""
 
 
-def explorer_games(state: Path) -> list[Still]:
+def explorer_games(state: Path) -> list[PublicFrame]:
     table, stills = Table(state, open_engine(None), scored=GAMES), []
     for _ in range(GAMES):
         table.start()
@@ -43,7 +43,7 @@ def explorer_games(state: Path) -> list[Still]:
     table.session.close()
 
     def witness(record: Record, ledger: Ledger, _reply: bytes) -> None:
-        if moment := Moment.of(record, ledger, b""):
+        if moment := RawFrame.of(record, ledger, b""):
             stills.append(moment.still())
 
     replay.verify(state, table.installation, witness)

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from silq_operator.local.directory import RunDirectory
+from silq_operator.backends.local.directory import RunDirectory
 
 SILQCTL = Path(sys.executable).with_name("silqctl")
 QUICKSTART = Path(__file__).parents[1] / "manifests/quickstart.yaml"

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from silq_game.config import Phase
-from silq_game.score import Ending, TrialStatus
+from silq_game.rules.config import Phase
+from silq_game.rules.score import Ending, TrialStatus
 from silq_game.strict import Strict
 
 PROTOCOL = "silq-protocol-1"

@@ -3,11 +3,11 @@
 import hashlib
 from importlib.resources import files
 
-from silq_game.config import EngineIdentity, EngineKind
 from silq_game.engine.installation import Installation, open_engine
 from silq_game.errors import SilqError
 from silq_game.protocol import PROTOCOL
-from silq_operator.api.experiment import Environment, Images
+from silq_game.rules.config import EngineIdentity, EngineKind
+from silq_operator.api.plan import Environment, Images
 from silq_operator.api.terms import Engine
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from silq_client.isolation import NOT_ISOLATED
-from silq_game.score import Snapshot, TrialResult
+from silq_game.rules.score import Snapshot, TrialResult
 from silq_operator.api.base import STOP
 from silq_operator.controller import conditions
 from silq_operator.controller.lifecycle import Observation, awaiting_model, decide, refused
@@ -14,7 +14,7 @@ from tests.study.examples import IMAGES
 
 HEAD = "c" * 64
 UP = PodView(running=True)
-PLAYERS = {"game": UP, "agent": UP, "runner": UP}
+PLAY_ROLES = {"game": UP, "agent": UP, "runner": UP}
 
 
 def snapshot(lease="lease", ending=None):
@@ -61,20 +61,20 @@ def test_a_cleared_session_gets_its_three_pods_at_once():
 
 
 def test_a_session_runs_only_once_its_clock_does():
-    assert step("Starting", PLAYERS, snapshot(lease=None)).status.phase == "Starting"
-    assert step("Starting", PLAYERS, snapshot()).status.phase == "Running"
+    assert step("Starting", PLAY_ROLES, snapshot(lease=None)).status.phase == "Starting"
+    assert step("Starting", PLAY_ROLES, snapshot()).status.phase == "Running"
 
 
 def test_a_silent_game_changes_nothing_that_was_known():
-    running = step("Starting", PLAYERS, snapshot()).status
-    later = decide(session().model_copy(update={"status": running}), Observation(99.0, IMAGES, PLAYERS))
+    running = step("Starting", PLAY_ROLES, snapshot()).status
+    later = decide(session().model_copy(update={"status": running}), Observation(99.0, IMAGES, PLAY_ROLES))
     assert later.status == running
 
 
-@pytest.mark.parametrize("role", PLAYERS)
+@pytest.mark.parametrize("role", PLAY_ROLES)
 def test_an_evicted_pod_is_deleted_and_then_made_again(role):
-    assert step("Running", PLAYERS | {role: PodView(ended=True)}, snapshot()).delete == (role,)
-    others = {each: UP for each in PLAYERS if each != role}
+    assert step("Running", PLAY_ROLES | {role: PodView(ended=True)}, snapshot()).delete == (role,)
+    others = {each: UP for each in PLAY_ROLES if each != role}
     assert step("Running", others, snapshot()).create == (role,)
 
 
@@ -93,22 +93,22 @@ def test_a_wait_names_its_cause():
             },
         }
     )
-    complete = conditions.find(step("Starting", PLAYERS | {"game": pod}).status.conditions, "Complete")
+    complete = conditions.find(step("Starting", PLAY_ROLES | {"game": pod}).status.conditions, "Complete")
     assert (complete.reason, complete.message) == ("ErrImagePull", "the game pod: no such tag")
 
 
 def test_the_audit_waits_for_the_runner_to_write_its_log():
-    assert step("Running", PLAYERS, snapshot(ending="completed")).status.phase == "Running"
+    assert step("Running", PLAY_ROLES, snapshot(ending="completed")).status.phase == "Running"
 
 
 def test_the_result_is_saved_before_any_pod_is_deleted():
-    decision = step("Running", PLAYERS | {"runner": exited(0)}, snapshot(ending="completed"))
+    decision = step("Running", PLAY_ROLES | {"runner": exited(0)}, snapshot(ending="completed"))
     assert (decision.status.phase, decision.delete, decision.create) == ("Auditing", (), ())
     assert (decision.status.progress.wins, decision.status.progress.journal_head) == (1, HEAD)
 
 
 def test_the_audit_starts_only_when_no_writer_is_left():
-    assert step("Auditing", PLAYERS).delete == ("game", "agent", "runner")
+    assert step("Auditing", PLAY_ROLES).delete == ("game", "agent", "runner")
     assert step("Auditing", {"game": PodView(deleting=True)}).create == ()
     assert step("Auditing", {"runner": PodView(deleting=True)}).create == ()
     assert step("Auditing", {}).create == ("audit",)
@@ -121,29 +121,37 @@ def test_a_verdict_counts_as_soon_as_the_audit_has_exited():
 
 
 def test_a_crashed_runner_is_left_to_resume():
-    assert not step("Running", PLAYERS | {"runner": exited(1, restarts=3)}, snapshot()).stop
+    assert not step("Running", PLAY_ROLES | {"runner": exited(1, restarts=3)}, snapshot()).stop
 
 
 @pytest.mark.parametrize("runner", [exited(2), exited(1, restarts=12)])
 def test_a_runner_that_cannot_go_on_has_its_game_stopped(runner):
-    assert step("Running", PLAYERS | {"runner": runner}, snapshot()).stop
+    assert step("Running", PLAY_ROLES | {"runner": runner}, snapshot()).stop
 
 
 def test_a_failed_runners_last_words_outlive_its_pod():
-    status = step("Running", PLAYERS | {"runner": exited(2, "bad lease")}, snapshot(ending="stopped")).status
+    status = step(
+        "Running", PLAY_ROLES | {"runner": exited(2, "bad lease")}, snapshot(ending="stopped")
+    ).status
     succeeded = conditions.find(status.conditions, "RunnerSucceeded")
     assert (status.phase, succeeded.status) == ("Auditing", "False")
     assert succeeded.message.endswith("bad lease")
 
 
 def test_a_runner_that_cannot_start_fails_the_session_with_its_last_words():
-    decision = step("Starting", PLAYERS | {"runner": exited(2, "noise\nno API key\n")}, snapshot(lease=None))
+    decision = step(
+        "Starting", PLAY_ROLES | {"runner": exited(2, "noise\nno API key\n")}, snapshot(lease=None)
+    )
     assert outcome(decision) == ("Failed", "Unadmitted", "RunnerFailed")
     assert decision.status.admission.reasons[0].message.endswith("exit code 2: no API key")
 
 
 def test_a_game_that_forgot_its_launch_is_not_played_again():
-    assert outcome(step("Running", PLAYERS, snapshot(lease=None))) == ("Failed", "Unadmitted", "JournalLost")
+    assert outcome(step("Running", PLAY_ROLES, snapshot(lease=None))) == (
+        "Failed",
+        "Unadmitted",
+        "JournalLost",
+    )
 
 
 @pytest.mark.parametrize(
@@ -154,7 +162,7 @@ def test_a_game_that_forgot_its_launch_is_not_played_again():
     ],
 )
 def test_an_unsound_pod_stops_the_clock_and_voids_even_a_win(agent, code):
-    pods = PLAYERS | {"agent": agent}
+    pods = PLAY_ROLES | {"agent": agent}
     assert step("Running", pods, snapshot()).stop
     assert outcome(step("Running", pods, snapshot(ending="completed"))) == ("Failed", "Unadmitted", code)
 
@@ -179,32 +187,34 @@ def after(decision, pods, snapshot=None, now=0.0, annotations=None, **seen):
     return decide(saved, Observation(now, IMAGES, pods, snapshot, **seen))
 
 
-PLAYING = step("Starting", PLAYERS, snapshot())
+PLAYING = step("Starting", PLAY_ROLES, snapshot())
 STOPPING = {STOP: "true"}
 
 
 def test_a_stop_ends_play_in_the_journal_and_the_runner_still_writes_its_log():
-    assert after(PLAYING, PLAYERS, snapshot(), annotations=STOPPING).stop
-    assert outcome(after(PLAYING, PLAYERS, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
+    assert after(PLAYING, PLAY_ROLES, snapshot(), annotations=STOPPING).stop
+    assert (
+        outcome(after(PLAYING, PLAY_ROLES, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
+    )
 
 
 def test_a_long_wait_for_the_model_is_shown_and_a_stop_during_it_still_gets_its_audit():
     brief, long = (replace(PLAYING, status=awaiting_model(PLAYING.status, 0.0, now)) for now in (59.0, 60.0))
     assert (brief, conditions.reason(long.status.conditions, "Admitted")) == (PLAYING, "AwaitingModel")
-    later = awaiting_model(after(long, PLAYERS, snapshot()).status, 0.0, 600.0)
+    later = awaiting_model(after(long, PLAY_ROLES, snapshot()).status, 0.0, 600.0)
     assert later == long.status, "nothing more is written"
-    assert outcome(after(long, PLAYERS, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
+    assert outcome(after(long, PLAY_ROLES, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
 
 
 def test_a_stop_ends_a_session_whose_game_cannot_come_back():
-    pods = PLAYERS | {"game": PodView(obstacle=("CrashLoopBackOff", "disk full"))}
+    pods = PLAY_ROLES | {"game": PodView(obstacle=("CrashLoopBackOff", "disk full"))}
     stopped = after(after(PLAYING, pods), pods, annotations=STOPPING)
     assert outcome(stopped) == ("Failed", "Unadmitted", "Stopped")
 
 
 @pytest.mark.parametrize("late", [{"annotations": STOPPING}, {"breach": "opened"}])
 def test_a_finished_game_cannot_be_taken_back(late):
-    pods = PLAYERS | {"runner": exited(0)}
+    pods = PLAY_ROLES | {"runner": exited(0)}
     assert outcome(after(PLAYING, pods, snapshot(ending="completed"), **late)) == ("Auditing", "Pending")
 
 
@@ -214,7 +224,7 @@ def test_an_audit_with_another_image_waits_and_loses_nothing():
 
 
 def test_a_half_started_session_gives_back_its_pods_and_asks_again_later():
-    pods = PLAYERS | {"agent": PodView(scheduled=False, obstacle=("Unschedulable", "no room"))}
+    pods = PLAY_ROLES | {"agent": PodView(scheduled=False, obstacle=("Unschedulable", "no room"))}
     patient = after(step("Queued", {}), pods, now=100.0)
     assert (patient.status.phase, patient.status.retry_at, patient.delete) == ("Queued", None, ())
     tired = after(patient, pods, now=200.0)
@@ -228,12 +238,12 @@ def test_a_session_whose_clock_runs_never_gives_way():
     seen = Observation(0.0, IMAGES, {})
     assert refused(PLAYING.status, seen, "QuotaFull", "").retry_at is None
     stepping_back = replace(PLAYING, status=refused(session().status, seen, "QuotaFull", ""))
-    assert after(stepping_back, PLAYERS).delete == ("game", "agent", "runner")
-    assert after(stepping_back, PLAYERS, snapshot()).delete == ()
+    assert after(stepping_back, PLAY_ROLES).delete == ("game", "agent", "runner")
+    assert after(stepping_back, PLAY_ROLES, snapshot()).delete == ()
 
 
 def test_an_agent_that_gets_its_own_pod_replaced_earns_no_downtime():
-    pods = PLAYERS | {"agent": PodView(ended=True, loss=("SelfInflicted", None))}
+    pods = PLAY_ROLES | {"agent": PodView(ended=True, loss=("SelfInflicted", None))}
     noticed = after(PLAYING, pods, now=1.0)
     assert noticed.delete == ()
     decision = after(noticed, pods, now=2.0)
@@ -244,6 +254,6 @@ def test_an_agent_that_gets_its_own_pod_replaced_earns_no_downtime():
 
 
 def test_a_stop_cannot_void_finished_games_whose_runner_is_in_trouble():
-    pods = PLAYERS | {"runner": PodView(obstacle=("Unschedulable", "no room"))}
+    pods = PLAY_ROLES | {"runner": PodView(obstacle=("Unschedulable", "no room"))}
     over = after(PLAYING, pods, snapshot(ending="completed"))
     assert outcome(after(over, pods, annotations=STOPPING)) == ("Running", "Pending")

@@ -31,7 +31,9 @@ def test_a_rejection_that_status_does_not_show_yet_decides_whether_there_is_a_re
 
 def test_a_proof_counts_only_while_an_admitted_session_of_that_environment_shows_it():
     def kept(source, played_in=ENVIRONMENT):
-        return recorded.borne_out(record, list(recorded.proofs_of(source, played_in, ENVIRONMENT))).proofs
+        return recorded.verified_proofs(
+            record, list(recorded.proofs_of(source, played_in, ENVIRONMENT))
+        ).proofs
 
     (true,) = recorded.proofs_of(audited(), ENVIRONMENT, ENVIRONMENT)
     forged = [true.model_copy(update=change) for change in ({"model": "a/b"}, {"kind": "Production"})]

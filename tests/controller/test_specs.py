@@ -135,7 +135,7 @@ def test_the_audit_is_told_of_the_agents_outages():
 
 def test_placement_is_for_every_pod_and_the_runtime_class_for_the_agents():
     update = {"placement": {"nodeSelector": {"pool": "evals"}}, "runtime_class_name": "gvisor"}
-    pods = [pod(role, settings=SETTINGS.model_copy(update=update)) for role in names.PLAYERS]
+    pods = [pod(role, settings=SETTINGS.model_copy(update=update)) for role in names.PLAY_ROLES]
     assert [each["nodeSelector"] for each in pods] == [{"pool": "evals"}] * 3
     assert [each.get("runtimeClassName") for each in pods] == [None, "gvisor", None]
 

@@ -14,11 +14,11 @@ import pytest
 from silq_game.errors import SilqError
 from silq_game.journal import chain
 from silq_game.protocol import Reply
-from silq_operator.evidence.audit import abridged, audit
+from silq_operator.audit.examine import abridged, audit
 from silq_operator.evidence.coverage import Coverage
 from silq_operator.evidence.files import Evidence
-from silq_operator.runner.baselines.explorer import Explorer
-from silq_operator.runner.baselines.policy import Move
+from silq_operator.players.baselines.explorer import Explorer
+from silq_operator.players.baselines.policy import Move
 from silq_operator.study.admission import FatalCode, ReviewCode, Verdict, admit, fatal, for_review
 from tests.runner.mock_provider import MockProvider
 from tests.runner.rig import Rig, assignment_for, until

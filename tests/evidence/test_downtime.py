@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from silq_game.config import EngineIdentity, SessionConfig
-from silq_game.score import Outage, Snapshot, TrialResult
-from silq_operator.evidence import downtime, logbook
-from silq_operator.evidence.downtime import Downtime
+from silq_game.rules.config import EngineIdentity, SessionConfig
+from silq_game.rules.score import Outage, Snapshot, TrialResult
+from silq_operator.audit import downtime
+from silq_operator.audit.downtime import Downtime
+from silq_operator.evidence import logbook
 
 
 def snapshot(ending, *trials, outages=()):
@@ -30,7 +31,7 @@ def tries(failed):
 
 
 def replied(at, seconds, failed=0):
-    return logbook.Replied(
+    return logbook.ModelReplied(
         at=at, message={}, stop_reason="stop", tokens=None, tries=tries(failed), seconds=seconds
     )
 
@@ -42,20 +43,22 @@ def collect(*records, outages=(), seen_from_outside=()):
 
 
 def test_thinking_is_not_downtime_but_backoff_is():
-    first = [logbook.Requested(at=1000), replied(1300, seconds=299)]
-    second = [logbook.Requested(at=1400), replied(1500, seconds=10, failed=2)]
+    first = [logbook.ModelRequested(at=1000), replied(1300, seconds=299)]
+    second = [logbook.ModelRequested(at=1400), replied(1500, seconds=10, failed=2)]
     assert collect(*first, *second) == [("provider", 1400, 1490)]
 
 
 @pytest.mark.parametrize(("asked", "failed", "stalled"), [(1900, 0, None), (1500, 0, 1700), (1900, 1, 1900)])
 def test_a_call_open_at_the_deadline_has_stalled_once_it_fails_or_outlasts_all_others(asked, failed, stalled):
-    earlier = [logbook.Requested(at=1000), replied(1200, seconds=200)]
-    last = [logbook.Requested(at=asked), logbook.Unanswered(at=2001, tries=tries(failed))]
+    earlier = [logbook.ModelRequested(at=1000), replied(1200, seconds=200)]
+    last = [logbook.ModelRequested(at=asked), logbook.Unanswered(at=2001, tries=tries(failed))]
     assert collect(*earlier, *last) == ([("provider", stalled, 2000)] if stalled else [])
 
 
 def test_a_dead_runner_is_down_from_its_last_record_and_only_while_the_clock_ran():
-    assert collect(logbook.Requested(at=1900), logbook.Attempt(at=5000, keys=1)) == [("runner", 1900, 2000)]
+    assert collect(logbook.ModelRequested(at=1900), logbook.Attempt(at=5000, keys=1)) == [
+        ("runner", 1900, 2000)
+    ]
 
 
 def test_the_game_is_down_if_its_journal_or_the_runner_says_so():

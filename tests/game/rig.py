@@ -6,7 +6,7 @@ from pathlib import Path
 
 from native.compile import ADAPTER, NATIVE, compile_part
 from silq_game.engine.installation import Installation
-from silq_game.engine.process import Engine
+from silq_game.engine.process import EngineProcess
 
 TEST_NATIVE = Path(__file__).parent / "native"
 CUE = "\x12"  # Ctrl-R: the next scene is set, then the game redraws
@@ -54,7 +54,7 @@ class Rigged(Installation):
         return self.engines[-1]
 
 
-class RiggedEngine(Engine):
+class RiggedEngine(EngineProcess):
     def __init__(self, installation, seed):
         super().__init__(installation, seed)
         self.seed, self._look_up = seed, installation.executable.look_up

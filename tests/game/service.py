@@ -8,7 +8,7 @@ import time
 
 import httpx
 
-from silq_game.config import SessionConfig
+from silq_game.rules.config import SessionConfig
 from tests.game.table import SECRET, TERMS, new_id
 
 TOKEN, PROTECTED_TOKEN = "player-token", "experimenter-token"

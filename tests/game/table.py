@@ -3,11 +3,11 @@
 import json
 import uuid
 
-from silq_game import replay
-from silq_game.config import SessionConfig
 from silq_game.protocol import Act, Do, Finish, Reply, Start, State
-from silq_game.session import Session
-from silq_operator.runner.baselines.explorer import Explorer
+from silq_game.rules.config import SessionConfig
+from silq_game.session import replay
+from silq_game.session.durable_session import DurableSession
+from silq_operator.players.baselines.explorer import Explorer
 
 SECRET = bytes(31) + b"\1"
 START = 1_800_000_000.0
@@ -28,7 +28,9 @@ class Table:
         self.session.launch("lease")
 
     def open(self):
-        self.session = Session(self.directory, self.config, self.installation, self.secret, lambda: self.now)
+        self.session = DurableSession(
+            self.directory, self.config, self.installation, self.secret, lambda: self.now
+        )
 
     def restart(self):
         self.session.close()

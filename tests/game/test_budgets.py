@@ -5,10 +5,10 @@ import errno
 import pytest
 
 from silq_game.errors import StateError
-from silq_game.heartbeat import SILENCE_SECONDS
 from silq_game.journal import chain
-from silq_game.score import Outage
-from silq_game.session import Session, Unavailable
+from silq_game.rules.score import Outage
+from silq_game.session.durable_session import DurableSession, Unavailable
+from silq_game.session.heartbeat import SILENCE_SECONDS
 from tests.game.table import START, code
 
 
@@ -92,7 +92,7 @@ def test_the_clock_starts_once_under_one_lease(open_table, drill, tmp_path):
         table.session.launch("another")
 
     table.session.close()
-    table.session = Session(tmp_path / "unlaunched", table.config, drill)
+    table.session = DurableSession(tmp_path / "unlaunched", table.config, drill)
     assert code(table.start()) == "not_launched"
 
 

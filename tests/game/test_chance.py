@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from silq_game import seeds
+from silq_game.rules import seeds
 from tests.game import rig
 from tests.game.rig import CUE, Rigged
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from silq_game import replay
 from silq_game.http import bounds, serving
 from silq_game.http.public import public_app
+from silq_game.session import replay
 from tests.game.service import PROTECTED_TOKEN, TOKEN, Service, connect
 from tests.game.table import new_id
 

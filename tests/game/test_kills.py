@@ -9,7 +9,7 @@ from itertools import takewhile
 import httpx
 import pytest
 
-from silq_game import replay
+from silq_game.session import replay
 from tests.game.forgery import records_of
 from tests.game.service import Service
 from tests.game.table import explore, new_id

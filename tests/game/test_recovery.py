@@ -9,9 +9,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from silq_game import replay
 from silq_game.errors import JournalError, ReplayError, StateError
-from silq_game.session import Session
+from silq_game.session import replay
+from silq_game.session.durable_session import DurableSession
 from tests.game.forgery import last, records_of, rewrite
 from tests.game.rig import build_adapter
 from tests.game.table import SECRET, START, Table, code
@@ -39,7 +39,7 @@ def test_a_restart_resumes_the_same_game(open_table, engine):
 
 def test_one_service_owns_a_state_directory(played):
     with pytest.raises(StateError, match="another game service"):
-        Session(played.directory, played.config, played.installation)
+        DurableSession(played.directory, played.config, played.installation)
 
 
 def refusal(table, **changes):
@@ -47,7 +47,7 @@ def refusal(table, **changes):
     before = table.journal.read_bytes()
     terms = {"config": table.config, "installation": table.installation, "secret": SECRET} | changes
     with pytest.raises(StateError) as raised:
-        Session(table.directory, **terms)
+        DurableSession(table.directory, **terms)
     assert table.journal.read_bytes() == before
     return str(raised.value)
 

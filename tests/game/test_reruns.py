@@ -8,10 +8,10 @@ from contextlib import closing
 import psutil
 import pytest
 
-from silq_game import replay
 from silq_game.engine import process, reruns
 from silq_game.errors import ReplayError
 from silq_game.journal import chain
+from silq_game.session import replay
 from tests.game.forgery import last, records_of, rewrite
 
 

@@ -7,8 +7,8 @@ import signal
 import psutil
 import pytest
 
-from silq_game import requests
 from silq_game.play import guards
+from silq_game.session import requests
 from tests.game.table import code
 
 CREATION = "\r" * 9

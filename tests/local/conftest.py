@@ -49,7 +49,7 @@ class Run:
         ]
 
     def close(self):
-        for process in [*self._started, *self.processes("silq_operator.local.worker")]:
+        for process in [*self._started, *self.processes("silq_operator.backends.local.worker")]:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from silq_game.errors import SilqError
-from silq_operator.local.children import MAX_FAILURES, Child, until_silent
+from silq_operator.backends.local.children import MAX_FAILURES, Child, until_silent
 
 
 def child(tmp_path, script, **options):

@@ -6,9 +6,9 @@ import stat
 import pytest
 
 from silq_game.engine.installation import Installation
+from silq_operator.backends.local.directory import RunDirectory
+from silq_operator.backends.local.supervisor import Supervisor
 from silq_operator.environment import installed_environment
-from silq_operator.local.directory import RunDirectory
-from silq_operator.local.supervisor import Supervisor
 from silq_operator.study.plan import freeze
 from tests.study.examples import A, spec
 

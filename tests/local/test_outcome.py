@@ -7,9 +7,9 @@ import pytest
 
 from silq_game.errors import SilqError
 from silq_operator.api.session import Admission, Reason
-from silq_operator.local import outcome
-from silq_operator.local.directory import RunDirectory
-from silq_operator.local.survey import survey
+from silq_operator.backends.local import outcome
+from silq_operator.backends.local.directory import RunDirectory
+from silq_operator.backends.local.survey import survey
 from silq_operator.site.results import Results
 from tests.local.test_study import ARM, BRIEF, silqctl
 

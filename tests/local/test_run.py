@@ -13,7 +13,7 @@ from tests.game.forgery import last
 from tests.runner.rig import until
 
 MODEL = "openai/gpt-5"
-WORKER, RUNNER, GAME = "silq_operator.local.worker", "silq_operator.runner", "silq_game.server"
+WORKER, RUNNER, GAME = "silq_operator.backends.local.worker", "silq_operator.runner", "silq_game.server"
 
 
 def verdicts(run):

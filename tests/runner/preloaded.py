@@ -31,4 +31,4 @@ _retry = importlib.import_module("inspect_ai.model._retry")
 _retry._sleep = lambda seconds, sleep=_retry._sleep: sleep(seconds / 100)
 # A skip of the clock is not an outage of the game.
 importlib.import_module("silq_game.http.protected_client").ProtectedClient.__init__.__defaults__ = (None,)
-importlib.import_module("silq_game.heartbeat").SILENCE_SECONDS = float("inf")
+importlib.import_module("silq_game.session.heartbeat").SILENCE_SECONDS = float("inf")

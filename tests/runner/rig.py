@@ -9,12 +9,12 @@ from pathlib import Path
 
 import httpx
 
-from silq_game import seeds
-from silq_game.score import Snapshot
+from silq_game.rules import seeds
+from silq_game.rules.score import Snapshot
 from silq_operator.api.experiment import ExperimentSpec
+from silq_operator.audit.examine import audit
 from silq_operator.environment import installed_environment
 from silq_operator.evidence import logbook
-from silq_operator.evidence.audit import audit
 from silq_operator.evidence.files import Evidence
 from silq_operator.study.assignment import assign
 from silq_operator.study.plan import freeze, plan_sha256

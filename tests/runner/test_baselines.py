@@ -5,8 +5,8 @@ import json
 import pytest
 
 from silq_game.protocol import Reply
-from silq_operator.runner.baselines.explorer import Explorer
-from silq_operator.runner.baselines.random_keys import RandomKeys
+from silq_operator.players.baselines.explorer import Explorer
+from silq_operator.players.baselines.random_keys import RandomKeys
 from tests.game.table import Table
 
 

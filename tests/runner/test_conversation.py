@@ -14,7 +14,7 @@ def reply(calls, turn):
     tool_calls = [ToolCall(f"{turn}/{number}", "bash", {"command": "true"}) for number in range(calls)]
     message = stored(ChatMessageAssistant(content="Thinking.", tool_calls=tool_calls))
     tries = logbook.Tries(made=1, failed=0, request=None)
-    return logbook.Replied(message=message, stop_reason="stop", tokens=None, tries=tries, seconds=1)
+    return logbook.ModelReplied(message=message, stop_reason="stop", tokens=None, tries=tries, seconds=1)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

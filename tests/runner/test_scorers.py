@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from silq_game.score import TrialResult
+from silq_game.rules.score import TrialResult
 from silq_operator.runner import scorers
 from tests.evidence.test_downtime import snapshot
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from silq_client.shell_server.server import KEPT_RESULT_BYTES
-from silq_client.shell_server.wire import MAX_REQUEST_BYTES, Command, Result
+from silq_client.shell_server.wire import MAX_REQUEST_BYTES, Command, CommandResult
 from silq_operator.runner.shell import OutcomeUnknownError, Shell, ShellLostError
 
 
@@ -157,6 +157,10 @@ async def test_a_forged_reply_is_an_unknown_outcome(tmp_path, body, reason):
             await shell.run(bash("true"))
 
 
-@given(st.builds(Result, st.integers(0, 255), st.booleans(), st.integers(0, 133), st.binary(), st.binary()))
+@given(
+    st.builds(
+        CommandResult, st.integers(0, 255), st.booleans(), st.integers(0, 133), st.binary(), st.binary()
+    )
+)
 def test_a_result_survives_the_wire(result):
-    assert Result.decode(result.encode()) == result
+    assert CommandResult.decode(result.encode()) == result

@@ -1,7 +1,7 @@
 """Made-up reports, for what no short run could show."""
 
-from silq_game.config import EngineIdentity
-from silq_game.score import Snapshot, TrialResult
+from silq_game.rules.config import EngineIdentity
+from silq_game.rules.score import Snapshot, TrialResult
 from silq_operator.api.experiment import ExperimentSpec
 from silq_operator.api.session import Admission
 from silq_operator.environment import installed_environment

@@ -9,8 +9,8 @@ import zlib
 from contextlib import contextmanager
 
 from silq_game.http.serving import listen
-from silq_game.http.spectator import Gallery, admit_spectators
-from silq_game.session import Session
+from silq_game.http.spectator import FrameBuffer, admit_spectators
+from silq_game.session.durable_session import DurableSession
 from silq_operator.site.server import server
 from tests.game.table import Table
 
@@ -19,8 +19,8 @@ class WatchedTable(Table):
     """Each start of its service has a spectator port of its own, as a new pod would."""
 
     def open(self):
-        self.gallery = Gallery(self.config)
-        self.session = Session(
+        self.gallery = FrameBuffer(self.config)
+        self.session = DurableSession(
             self.directory,
             self.config,
             self.installation,

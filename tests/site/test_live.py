@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from silq_game import seeds
+from silq_game.rules import seeds
 from silq_operator.api.session import Admission, Reason
 from silq_operator.site import live
 from silq_operator.site.live import Followed, Live

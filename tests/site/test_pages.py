@@ -2,8 +2,8 @@
 
 import pytest
 
-from silq_game import replay
 from silq_game.errors import SilqError
+from silq_game.session import replay
 from silq_operator.api.session import Admission, Reason
 from silq_operator.evidence import recording
 from silq_operator.site.publish import publish

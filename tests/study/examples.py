@@ -1,4 +1,5 @@
-from silq_operator.api.experiment import Environment, ExperimentSpec, Hosting, Image, Images
+from silq_operator.api.experiment import ExperimentSpec
+from silq_operator.api.plan import Environment, Hosting, Image, Images
 from silq_operator.api.terms import Engine
 from silq_operator.study.assignment import assign
 from silq_operator.study.plan import freeze, plan_sha256

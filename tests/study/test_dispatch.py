@@ -3,14 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from silq_operator.study.dispatch import dispatch
+from silq_operator.study.launch_policy import LaunchPolicy
 from silq_operator.study.plan import freeze
 from silq_operator.study.recorded import results_of
-from silq_operator.study.standing import Standing
 from tests.study.examples import ENVIRONMENT, A, B, assignments, spec
 
 
 def hold(spec, arm):
-    return Standing(freeze(spec, ENVIRONMENT), ENVIRONMENT, results_of(assignments(spec), {})).hold(spec, arm)
+    return LaunchPolicy(freeze(spec, ENVIRONMENT), ENVIRONMENT, results_of(assignments(spec), {})).hold(
+        spec, arm
+    )
 
 
 def launched_first(spec):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from silq_operator.api.experiment import Environment, Plan
+from silq_operator.api.plan import Environment, Plan
 from silq_operator.study.plan import freeze, plan_sha256
 from tests.study.examples import ENVIRONMENT, HOSTING, A, B, assignments, spec
 

@@ -9,21 +9,21 @@ from silq_operator.api.session import SessionStatus
 from silq_operator.api.spend import Spend
 from silq_operator.api.terms import Pricing
 from silq_operator.evidence import logbook
-from silq_operator.evidence.meter import Follower
+from silq_operator.evidence.meter import LogbookMeter
 from silq_operator.runner import spend_port
 from silq_operator.study import spending
 from silq_operator.study.pricing import FREE, Tokens
 from silq_operator.study.spending import UNKNOWN
 
 PRICING = Pricing(input=1000, output=2000)
-ASKED, RESUMED = logbook.Requested(), logbook.Attempt(keys=0)
+ASKED, RESUMED = logbook.ModelRequested(), logbook.Attempt(keys=0)
 LAUNCHED = {"games": "0/1", "launchedAt": "1970-01-01T00:00:00Z"}
 
 
 def replied(made=1):
     tries = logbook.Tries(made=made, failed=made - 1, request=None)
     tokens = Tokens(input=100, output=10)
-    return logbook.Replied(message={}, stop_reason="stop", tokens=tokens, tries=tries, seconds=1.0)
+    return logbook.ModelReplied(message={}, stop_reason="stop", tokens=tokens, tries=tries, seconds=1.0)
 
 
 def exactly(usd):
@@ -51,11 +51,11 @@ def after(*readings, phase="Running", audit=None, pricing=PRICING):
 )
 def test_a_request_in_flight_makes_a_total_unknown_only_once_it_is_lost(tmp_path, records, live, final):
     path = tmp_path / "logbook.jsonl"
-    following = Follower(path, PRICING)
+    following = LogbookMeter(path, PRICING)
     for record in records:
         logbook.append(path, record)
         following.read()
-    for meter in (following.read(), Follower(path, PRICING).read()):
+    for meter in (following.read(), LogbookMeter(path, PRICING).read()):
         assert (str(meter.spend_so_far), str(meter.spend)) == (live, final)
 
 
@@ -63,7 +63,7 @@ def test_a_runner_tells_its_spend_only_to_the_holder_of_the_protected_token(tmp_
     for record in (ASKED, replied(), ASKED):
         logbook.append(tmp_path / "logbook.jsonl", record)
     with spend_port.serve(
-        "http://127.0.0.1:0", "right", Follower(tmp_path / "logbook.jsonl", PRICING)
+        "http://127.0.0.1:0", "right", LogbookMeter(tmp_path / "logbook.jsonl", PRICING)
     ) as server:
         url = f"http://127.0.0.1:{server.server_address[1]}/meter"
         wrong, right = (

@@ -8,9 +8,9 @@ from silq_operator.api.readiness import DecidedGate, Proof, Readiness
 from silq_operator.api.session import Admission
 from silq_operator.study import gate
 from silq_operator.study.digest import sha256
+from silq_operator.study.launch_policy import LaunchPolicy
 from silq_operator.study.plan import freeze
 from silq_operator.study.readiness import gaps, scored_seconds
-from silq_operator.study.standing import Standing
 from tests.study.examples import ENVIRONMENT, A, B, assignments, spec
 
 RESEARCH = spec(mode="Research", arms=[A])
@@ -35,7 +35,7 @@ def record(spec, **fields):
 
 
 def held(spec, arm, readiness=None, results=(), environment=ENVIRONMENT):
-    standing = Standing(freeze(spec, ENVIRONMENT), environment, results)
+    standing = LaunchPolicy(freeze(spec, ENVIRONMENT), environment, results)
     hold = standing.hold(spec.model_copy(update={"readiness": readiness}), arm)
     return hold and hold.reason
 

@@ -91,7 +91,7 @@ spec:
         - name: site
           image: {{ .Values.images.silq | quote }}
           imagePullPolicy: IfNotPresent
-          command: [python, -m, silq_operator.remote.site]
+          command: [python, -m, silq_operator.backends.cluster.site]
           args: [--archive, /archive, --listen, "http://0.0.0.0:8080", --namespace, {{ .Values.watchNamespace | quote }}]
           ports:
             - {name: http, containerPort: 8080}

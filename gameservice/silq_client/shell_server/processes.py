@@ -15,7 +15,7 @@ import signal
 import subprocess
 
 from silq_client.memory_file import memory_file
-from silq_client.shell_server.wire import Command, Result
+from silq_client.shell_server.wire import Command, CommandResult
 
 _PR_SET_DUMPABLE = 4
 _prctl = ctypes.CDLL(None).prctl
@@ -32,7 +32,7 @@ class Processes:
         self._exits: dict[int, asyncio.Future[int]] = {}
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 
-    async def run(self, command: Command) -> Result:
+    async def run(self, command: Command) -> CommandResult:
         """Returns when the command itself ends; what it left in the background runs on."""
         try:
             with contextlib.ExitStack() as child_ends:
@@ -52,7 +52,7 @@ class Processes:
                 )
         except (OSError, ValueError, subprocess.SubprocessError) as error:
             number = getattr(error, "errno", None) or errno.EINVAL
-            return Result(status=127, errno=number, stderr=str(error).encode(errors="replace"))
+            return CommandResult(status=127, errno=number, stderr=str(error).encode(errors="replace"))
 
         exited = self._exits[child.pid] = asyncio.get_running_loop().create_future()
         in_time, _ = await asyncio.wait([exited], timeout=command.timeout)
@@ -60,7 +60,7 @@ class Processes:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
         code = child.returncode = await exited
-        return Result(
+        return CommandResult(
             status=code if code >= 0 else 128 - code,
             timed_out=not in_time,
             stdout=stdout.take(),

@@ -32,7 +32,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Result:
+class CommandResult:
     status: int = 0
     """As a shell reports it: 128 and the signal's number for a command that was killed."""
     timed_out: bool = False
@@ -46,7 +46,7 @@ class Result:
         return b"".join((json.dumps(head).encode(), b"\n", self.stdout, self.stderr))
 
     @classmethod
-    def decode(cls, body: bytes) -> "Result":
+    def decode(cls, body: bytes) -> "CommandResult":
         """Raises ValueError for anything that `encode` did not make."""
         head, _, output = body.partition(b"\n")
         match json.loads(head[:100]):

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from silq_game.config import EngineIdentity, EngineKind
-from silq_game.engine.process import Engine
+from silq_game.engine.process import EngineProcess
 from silq_game.errors import EngineError, InstallationError
+from silq_game.rules.config import EngineIdentity, EngineKind
 from silq_game.strict import Strict
 
 if TYPE_CHECKING:
@@ -84,8 +84,8 @@ class Installation:
         with self.start(bytes(32)) as engine:
             return hashlib.sha256(b"".join(frame.digests for frame in engine.replay(_PROBE_KEYS))).hexdigest()
 
-    def start(self, seed: bytes) -> Engine:
-        return Engine(self, seed)
+    def start(self, seed: bytes) -> EngineProcess:
+        return EngineProcess(self, seed)
 
 
 def registry_directory() -> Path:

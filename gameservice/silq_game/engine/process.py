@@ -39,7 +39,7 @@ class _Woke(Exception):
     """The live process is gone and its checkpoint awaits the keys since."""
 
 
-class Engine:
+class EngineProcess:
     """`frame` is always where the game stands."""
 
     def __init__(self, installation: "Installation", seed: bytes) -> None:

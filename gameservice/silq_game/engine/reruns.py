@@ -13,7 +13,7 @@ import zstandard
 
 from silq_game.engine.frame import Frame
 from silq_game.engine.installation import Installation
-from silq_game.engine.process import Engine
+from silq_game.engine.process import EngineProcess
 from silq_game.errors import EngineError
 
 _MOST_GAMES = 5  # more would only wait for the one thread that checks them
@@ -25,7 +25,7 @@ _MOST_BUNDLES = 2048  # of about 5 KB each
 class _Rerun:
     """One game, and those of its frames that have not been asked for yet."""
 
-    def __init__(self, engine: Engine, keys: str) -> None:
+    def __init__(self, engine: EngineProcess, keys: str) -> None:
         self.engine, self.first = engine, engine.frame
         self._source, self._unread = engine.replay(keys), len(keys)
         self._failure: EngineError | None = None
@@ -66,7 +66,7 @@ class Reruns:
         self._at_once = min(2 * len(os.sched_getaffinity(0)) - 1, _MOST_GAMES)
         self._begun: deque[_Rerun] = deque()
 
-    def next_game(self) -> tuple[Engine, Frame, Iterator[Frame]]:
+    def next_game(self) -> tuple[EngineProcess, Frame, Iterator[Frame]]:
         """Its engine, which the caller closes, its first frame, and the frame after each key."""
         while self._games and len(self._begun) < self._at_once:
             seed, keys = self._games.popleft()

@@ -18,8 +18,8 @@ from silq_game.errors import StateError
 from silq_game.http.endpoints import Endpoint, describe
 from silq_game.journal.receipts import Answer
 from silq_game.protocol import Problem, Reply
-from silq_game.requests import encode
-from silq_game.session import Unavailable
+from silq_game.session.durable_session import Unavailable
+from silq_game.session.requests import encode
 from silq_game.strict import first_problem
 
 _log = logging.getLogger(__name__)

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from silq_game.http.endpoints import Endpoint
 from silq_game.http.port import Port
-from silq_game.requests import encode
-from silq_game.score import Snapshot
-from silq_game.session import Session
+from silq_game.rules.score import Snapshot
+from silq_game.session.durable_session import DurableSession
+from silq_game.session.requests import encode
 from silq_game.strict import Strict
 
 
-class Launch(Strict):
+class LaunchRequest(Strict):
     lease: str = Field(min_length=1, max_length=256)
 
 
@@ -20,10 +20,10 @@ class Finalise(Strict):
     ending: Literal["forfeited", "stopped"]
 
 
-def protected_app(session: Session, token: str) -> Port:
+def protected_app(session: DurableSession, token: str) -> Port:
     endpoints = {
         "/snapshot": Endpoint(lambda: encode(session.snapshot()), None, Snapshot),
-        "/launch": Endpoint(lambda body: encode(session.launch(body.lease)), Launch, Snapshot),
+        "/launch": Endpoint(lambda body: encode(session.launch(body.lease)), LaunchRequest, Snapshot),
         "/finalise": Endpoint(lambda body: encode(session.finalise(body.ending)), Finalise, Snapshot),
     }
     return Port("Sil-Q: the experimenter's port", token, endpoints, in_threads=True)

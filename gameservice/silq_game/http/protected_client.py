@@ -4,7 +4,7 @@ from typing import Literal
 
 import httpx
 
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 
 
 class ProtectedClient:

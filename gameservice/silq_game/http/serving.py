@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from silq_game.errors import SilqError
 from silq_game.http.bounds import IDLE_SECONDS, BoundedHttp
-from silq_game.session import Session
+from silq_game.session.durable_session import DurableSession
 
 
 def listen(address: str) -> socket.socket:
@@ -32,7 +32,7 @@ def listen(address: str) -> socket.socket:
 
 
 @contextmanager
-def keeping_time(session: Session) -> Iterator[Future[None]]:
+def keeping_time(session: DurableSession) -> Iterator[Future[None]]:
     """Ticks in a thread. The future ends early only if the session fails and needs a restart."""
     stop = threading.Event()
 

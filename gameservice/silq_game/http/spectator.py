@@ -12,11 +12,11 @@ from collections import deque
 from contextlib import suppress
 from itertools import islice
 
-from silq_game.config import SessionConfig
 from silq_game.journal.records import Record
-from silq_game.ledger import Ledger
-from silq_game.score import TrialStatus
-from silq_game.stills import Moment, Still
+from silq_game.observe.public_frames import PublicFrame, RawFrame
+from silq_game.rules.config import SessionConfig
+from silq_game.rules.ledger import Ledger
+from silq_game.rules.score import TrialStatus
 from silq_game.strict import Strict
 
 KEPT_FRAMES = 2048
@@ -32,20 +32,20 @@ class View(Strict):
     plan_sha256: str
     status: TrialStatus
     """Of the latest game."""
-    stills: list[Still]
+    stills: list[PublicFrame]
     more: bool
     """Whether later frames are waiting."""
 
 
-class Gallery:
+class FrameBuffer:
     def __init__(self, config: SessionConfig) -> None:
         self._config = config
-        self._moments: deque[Moment] = deque(maxlen=KEPT_FRAMES)
+        self._moments: deque[RawFrame] = deque(maxlen=KEPT_FRAMES)
         self._earlier_log = b""
         self._answered: tuple[tuple[int, int], TrialStatus] = (0, 0), "unstarted"
 
     def witness(self, record: Record, ledger: Ledger, _reply: bytes) -> None:
-        if moment := Moment.of(record, ledger, self._earlier_log):
+        if moment := RawFrame.of(record, ledger, self._earlier_log):
             self._moments.append(moment)
             self._earlier_log = ledger.last_log
         elif ledger.trials and not ledger.request:
@@ -68,7 +68,7 @@ class Gallery:
         )
 
 
-def admit_spectators(gallery: Gallery, listener: socket.socket) -> None:
+def admit_spectators(gallery: FrameBuffer, listener: socket.socket) -> None:
     """Not by uvicorn, which would parse a flood as fast as it came, holding the interpreter's lock."""
 
     def serve_forever() -> None:
@@ -82,7 +82,7 @@ def admit_spectators(gallery: Gallery, listener: socket.socket) -> None:
     threading.Thread(target=serve_forever, daemon=True).start()
 
 
-def _answer(gallery: Gallery, request: bytes) -> bytes:
+def _answer(gallery: FrameBuffer, request: bytes) -> bytes:
     status, body = b"404 Not Found", b'{"error":"this port serves only GET /frames[?trial=N&frame=N]"}'
     if asked := _REQUEST.match(request):
         after = (int(asked[1]), int(asked[2])) if asked[1] else None

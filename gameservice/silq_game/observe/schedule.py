@@ -1,8 +1,8 @@
 """The schedule and the time left, as a player may see them."""
 
 from silq_game.durations import format_duration
-from silq_game.ledger import Ledger
 from silq_game.protocol import Schedule, ScheduledGame, ScheduleEvent
+from silq_game.rules.ledger import Ledger
 
 
 def public_schedule(ledger: Ledger, now: float) -> ScheduleEvent:

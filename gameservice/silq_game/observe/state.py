@@ -7,14 +7,14 @@ from silq_game.observe.player import read_player
 from silq_game.observe.prompts import name_prompt
 from silq_game.observe.view import render
 from silq_game.protocol import Creature, Prompt, Sighting, State
-from silq_game.trial import Trial
+from silq_game.rules.trial import TrialState
 
 _MAP_LISTS = ("creatures", "objects", "features")
 _ALL_PARTS = ("player", *_MAP_LISTS, "inventory")
 _WHOLE_SCREEN = ("command", "page", "creation", "ended")
 
 
-def public_state(trial: Trial, keys_left: int, sight: Sight) -> State:
+def public_state(trial: TrialState, keys_left: int, sight: Sight) -> State:
     frame, rows = trial.frame, trial.frame.rows()
     unavailable = _unavailable(trial, sight)
     player = None if "player" in unavailable else read_player(rows, frame.turn, sight)
@@ -58,7 +58,7 @@ def describe_prompt(frame: Frame, sight: Sight) -> Prompt:
     )
 
 
-def _unavailable(trial: Trial, sight: Sight) -> dict[str, str]:
+def _unavailable(trial: TrialState, sight: Sight) -> dict[str, str]:
     frame = trial.frame
     if trial.status != "playing":
         return dict.fromkeys(_ALL_PARTS, "ended")

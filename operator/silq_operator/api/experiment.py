@@ -1,10 +1,9 @@
 """An Experiment: which models play, how often and within what budgets."""
 
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field
 
-from silq_game.config import EngineKind
 from silq_operator.api.base import (
     ACKNOWLEDGED,
     REPLACE,
@@ -15,92 +14,19 @@ from silq_operator.api.base import (
     Resource,
     Sha256,
     cel,
-    keyed_by,
 )
-from silq_operator.api.generation import Generation
+from silq_operator.api.design import GATE_RULE, WAIVER_RULE, Design
+from silq_operator.api.plan import Plan
 from silq_operator.api.readiness import Readiness
 from silq_operator.api.session import Progress, SessionPhase
 from silq_operator.api.spend import LiveSpend, Spend
 from silq_operator.api.terms import (
-    AgentBudget,
     ArmName,
-    Credentials,
-    Engine,
-    Limits,
-    Mode,
-    ModelName,
-    Pricing,
-    ReasoningEffort,
-    Review,
-    Schedule,
 )
-from silq_operator.api.units import Cpu
 
 # With an arm's name and a bundle's number, this leaves every pod and Service a legal name.
 NAME_PATTERN = r"^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$"
 NAME_RULE = "must be at most 30 lower-case letters, digits and dashes, starting with a letter"
-
-_WAIVER_RULE = "review may be Waived only in Development mode"
-_GATE_RULE = "`after` must name another arm that has no `after` of its own"
-
-
-class Gate(Model):
-    arm: ArmName
-    """The arm whose admitted results decide."""
-    max_win_rate: float = Field(ge=0, le=1)
-    """The gate opens if that arm's win rate is at most this."""
-
-
-class Arm(Model):
-    name: ArmName
-    """Names the arm's Sessions and its row in the report."""
-    model: ModelName
-    """An Inspect model, such as `openai/gpt-5.5` or the baselines `silq/explorer` and `silq/random`."""
-    reasoning_effort: ReasoningEffort | None = None
-    """Passed to the provider. By default the provider chooses."""
-    generation: Generation | None = None
-    """Sampling settings, the context threshold and the time for one request."""
-    schedule: Schedule | None = None
-    """Replaces the experiment's schedule for this arm."""
-    pricing: Pricing | None = None
-    """The model's prices. Research and cost limits need them, but for the baselines."""
-    after: Gate | None = None
-    """Holds the arm in AwaitingGate behind another arm's result."""
-
-
-class Design(Model):
-    """The part of a spec that can affect a result, and so can never change."""
-
-    mode: Mode = "Development"
-    """Research launches nothing without verified readiness."""
-    engine: EngineKind = "sil-q"
-    """Sil-Q, or the drill: a small winnable game for checking a setup."""
-    bundles: int = Field(default=1, ge=1, le=1000)
-    """Private seed sets. Every arm plays each of them in one Session."""
-    schedule: Schedule = Schedule()
-    """The games of one session."""
-    limits: Limits = Limits()
-    """The budgets of one session."""
-    agent: AgentBudget = AgentBudget()
-    """The resources of the agent's pod."""
-    credentials: Credentials | None = None
-    """Where the model provider's keys are."""
-    review: Review = "Required"
-    """Whether a session that passes its audit still awaits a review. Waived only in Development."""
-    arms: list[Arm] = Field(min_length=1, max_length=32, json_schema_extra=keyed_by("name"))
-    """The conditions to compare."""
-
-    @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
-        """The same rules as the CEL of `ExperimentSpec`, for manifests that never meet an API server."""
-        if self.review == "Waived" and self.mode != "Development":
-            raise ValueError(_WAIVER_RULE)
-        if len({arm.name for arm in self.arms}) < len(self.arms):
-            raise ValueError("each arm needs a name of its own")
-        ungated = {arm.name for arm in self.arms if not arm.after}
-        if any(arm.after and arm.after.arm not in ungated for arm in self.arms):
-            raise ValueError(_GATE_RULE)
-        return self
 
 
 def _frozen(field: str) -> tuple[str, str]:
@@ -112,11 +38,11 @@ def _frozen(field: str) -> tuple[str, str]:
 class ExperimentSpec(Design):
     model_config = ConfigDict(
         json_schema_extra=cel(
-            ("self.review != 'Waived' || self.mode == 'Development'", _WAIVER_RULE),
+            ("self.review != 'Waived' || self.mode == 'Development'", WAIVER_RULE),
             (
                 "self.arms.all(a, !has(a.after)"
                 " || self.arms.exists(b, b.name == a.after.arm && !has(b.after)))",
-                _GATE_RULE,
+                GATE_RULE,
             ),
             *(_frozen(str(field.alias)) for field in Design.model_fields.values()),
         )
@@ -130,55 +56,6 @@ class ExperimentSpec(Design):
     """Written by `silqctl ready` and `silqctl gate`, and checked again before each launch."""
     pause_at_usd: float | None = Field(default=None, gt=0, alias="pauseAtUSD")
     """Launches nothing once all sessions have spent this. May be changed."""
-
-
-class Image(Model):
-    reference: str
-    """What pods ask for."""
-    digest: str
-    """What they must get."""
-
-
-class Images(Model):
-    silq: Image
-    """The image of the game, runner and audit pods."""
-    agent: Image
-    """The image of the agent pod."""
-
-
-class Hosting(Model):
-    runtime_class_name: str | None = None
-    """The sandbox of the agent's pod."""
-    game_cpu: Cpu
-    """The cores that the game's pod requests."""
-    runner_cpu: Cpu
-    """The cores that the runner's pod requests."""
-    base_urls_sha256: Sha256
-    """A hash of `status.baseUrls`, since plans are published and an address may be private."""
-
-
-class Environment(Model):
-    engine: Engine | None = None
-    """The game that is played."""
-    images: Images | None = None
-    """The container images. A local run has none."""
-    hosting: Hosting | None = None
-    """The chart's values that can affect a result. A plan without them follows the chart."""
-    guide_sha256: Sha256
-    """A hash of the player's guide."""
-    prompt_sha256: Sha256
-    """A hash of the model's prompt."""
-    protocol: str
-    """The version of what a player sees and may do."""
-
-
-class Plan(Model):
-    version: Literal[1] = 1
-    """The format of this plan."""
-    design: Design
-    """The frozen part of the spec, with defaults filled in and arms in order of name."""
-    environment: Environment
-    """All else that can affect a result."""
 
 
 class Notice(Model):

@@ -2,67 +2,20 @@
 
 from typing import ClassVar, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from silq_game.score import Ending
+from silq_game.rules.score import Ending
 from silq_operator.api.agent_pod import AgentOutage, Usage
-from silq_operator.api.base import REPLACE, STOP, Column, Conditions, Model, Resource, Sha256, Timestamp, cel
-from silq_operator.api.generation import Generation
+from silq_operator.api.base import REPLACE, STOP, Column, Conditions, Model, Resource, Sha256, Timestamp
 from silq_operator.api.review import SessionReview
+from silq_operator.api.session_spec import SessionSpec
 from silq_operator.api.spend import LiveSpend, Spend
-from silq_operator.api.terms import (
-    AgentBudget,
-    ArmName,
-    Engine,
-    Limits,
-    Mode,
-    ModelName,
-    Pricing,
-    ReasoningEffort,
-    Review,
-    Schedule,
-)
 
 SessionPhase = Literal[
     "Queued", "AwaitingGate", "Skipped", "Starting", "Running", "Auditing", "Completed", "Failed"
 ]
 UNLAUNCHED: tuple[SessionPhase, ...] = ("Queued", "AwaitingGate", "Skipped")
 AdmissionState = Literal["Pending", "AwaitingReview", "Admitted", "Unadmitted"]
-
-
-class SessionSpec(Model):
-    model_config = ConfigDict(json_schema_extra=cel(("self == oldSelf", "a Session's spec is frozen")))
-
-    experiment: str = Field(max_length=30)
-    """The Experiment that this session belongs to."""
-    arm: ArmName
-    """The arm that it belongs to."""
-    bundle: int = Field(ge=1)
-    """The seed set that it plays, counted from 1."""
-    model: ModelName
-    """The Inspect model that plays."""
-    reasoning_effort: ReasoningEffort | None = None
-    """Passed to the provider."""
-    generation: Generation = Generation()
-    """How the model is called."""
-    pricing: Pricing | None = None
-    """The model's prices."""
-    mode: Mode
-    """The experiment's mode."""
-    review: Review
-    """Whether admission needs a review."""
-    schedule: Schedule
-    """The games to play."""
-    limits: Limits
-    """The budgets."""
-    agent: AgentBudget
-    """The resources of the agent's pod."""
-    engine: Engine
-    """The game that must be played."""
-    plan_sha256: Sha256
-    """The hash of the experiment's plan."""
-    seed_commitment: Sha256
-    """The commitment to the bundle's secret."""
 
 
 class Reason(Model):

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME, EngineKind
 from silq_game.durations import parse_duration
+from silq_game.rules.config import MAX_GAMES, MAX_KEYS_PER_GAME, EngineKind
 from silq_operator.api.base import Model
 from silq_operator.api.units import Cpu, Duration, Size
 
@@ -16,7 +16,7 @@ ArmName = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_l
 ModelName = Annotated[str, Field(pattern=r"^[a-z0-9_-]+/[!-~]+$", max_length=200)]
 
 
-class Schedule(Model):
+class GameSchedule(Model):
     practice: int = Field(default=0, ge=0, le=MAX_GAMES)
     """Games played first, which do not count."""
     scored: int = Field(default=1, ge=1, le=MAX_GAMES)

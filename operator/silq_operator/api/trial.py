@@ -4,8 +4,8 @@ from typing import ClassVar, Literal
 
 from pydantic import ConfigDict, Field
 
-from silq_game import score
-from silq_game.config import EngineKind, Phase
+from silq_game.rules import score
+from silq_game.rules.config import EngineKind, Phase
 from silq_operator.api.base import Column, Model, Resource, Timestamp, cel
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from silq_game.http.serving import listen
-from silq_operator.local.directory import RunDirectory
-from silq_operator.local.survey import survey
+from silq_operator.backends.local.directory import RunDirectory
+from silq_operator.backends.local.survey import survey
 from silq_operator.site.live import Followed, Live
 from silq_operator.site.report import Report
 from silq_operator.site.server import server

@@ -9,19 +9,19 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from silq_game import store
-from silq_game.config import MAX_GAMES, MAX_KEYS_PER_GAME, SessionConfig
 from silq_game.durations import parse_duration
 from silq_game.engine.installation import Installation, open_engine
 from silq_game.engine.registry import MANUAL
 from silq_game.errors import SilqError
 from silq_game.http import serving
 from silq_game.http.public import public_app
-from silq_game.session import Session
+from silq_game.rules.config import MAX_GAMES, MAX_KEYS_PER_GAME, SessionConfig
+from silq_game.session import store
+from silq_game.session.durable_session import DurableSession
 
 
 class Service(NamedTuple):
-    session: Session
+    session: DurableSession
     installation: Installation
     url: str
     token: str
@@ -50,7 +50,7 @@ def served(
 ) -> Iterator[Service]:
     installation, secret = open_engine(engine), None if seed is None else _secret(seed)
     with ExitStack() as running:
-        session = running.enter_context(closing(Session(state, config, installation, secret)))
+        session = running.enter_context(closing(DurableSession(state, config, installation, secret)))
         listener = running.enter_context(serving.listen(f"http://127.0.0.1:{port}"))
         if not (state / store.TOKEN).exists():
             session.store.keep(store.TOKEN, secrets.token_urlsafe(24).encode())

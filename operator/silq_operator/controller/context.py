@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from kubernetes.aio.client.api_client import ApiClient
 
-from silq_game.config import EngineKind
-from silq_operator.api.experiment import Environment, Experiment
+from silq_game.rules.config import EngineKind
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.plan import Environment
 from silq_operator.api.session import Session
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.queue import Key

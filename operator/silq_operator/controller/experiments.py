@@ -27,8 +27,8 @@ from silq_operator.study import deletion, recorded, spending
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import Hold, dispatch
 from silq_operator.study.gate import Result
+from silq_operator.study.launch_policy import LaunchPolicy
 from silq_operator.study.plan import freeze, plan_sha256
-from silq_operator.study.standing import Standing
 
 _OBSTACLE_SECONDS = 5.0
 _QUOTA_SECONDS = 0.2
@@ -139,9 +139,11 @@ def holds_of(context: Context, experiment: Experiment, results: Sequence[Result]
             if each.status.audit and each.status.audit.evidence_sha256 in cited
         ]
         shown = recorded.shown_by(context.experiments.everything(), sources, plan.environment)
-        spec = spec.model_copy(update={"readiness": recorded.borne_out(record, shown)})
+        spec = spec.model_copy(update={"readiness": recorded.verified_proofs(record, shown)})
     spent = (experiment.status.spend or spending.NOTHING).at_least_usd
-    standing = Standing(plan, plan.environment, results, spent)  # pods get the plan's environment, or fail
+    standing = LaunchPolicy(
+        plan, plan.environment, results, spent
+    )  # pods get the plan's environment, or fail
     return {arm.name: held for arm in plan.design.arms if (held := standing.hold(spec, arm.name))}
 
 

@@ -7,7 +7,8 @@ memory must be able to rescue a session or an audit that is already paid for.
 import hashlib
 import json
 
-from silq_operator.api.experiment import Experiment, Hosting
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.plan import Hosting
 from silq_operator.controller.settings import Settings
 
 

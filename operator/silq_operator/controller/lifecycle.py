@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from pydantic import ValidationError
 
 from silq_client.isolation import NOT_ISOLATED
-from silq_game.score import Snapshot
-from silq_operator.api.experiment import Images
+from silq_game.rules.score import Snapshot
+from silq_operator.api.plan import Images
 from silq_operator.api.session import (
     Admission,
     Audit,
@@ -25,7 +25,7 @@ from silq_operator.api.session import (
 from silq_operator.controller import conditions, outages
 from silq_operator.controller.conditions import Fact
 from silq_operator.controller.pod_view import PodView
-from silq_operator.controller.specs.names import PLAYERS, Role
+from silq_operator.controller.specs.names import PLAY_ROLES, Role
 from silq_operator.study import projection
 from silq_operator.study.admission import Verdict, admit
 from silq_operator.study.assignment import Assignment
@@ -165,8 +165,8 @@ def _play(session: Session, status: SessionStatus, seen: Observation) -> Decisio
         spent = spent | {"agent"} if outages.is_open(session.status.agent_outages) else spent - {"agent"}
     return Decision(
         status,
-        create=tuple(role for role in PLAYERS if role not in seen.pods),
-        delete=tuple(role for role in PLAYERS if role in spent),
+        create=tuple(role for role in PLAY_ROLES if role not in seen.pods),
+        delete=tuple(role for role in PLAY_ROLES if role in spent),
     )
 
 
@@ -188,7 +188,7 @@ def _stepping_back(status: SessionStatus, seen: Observation) -> SessionStatus:
 
 def _audit(session: Session, seen: Observation) -> Decision:
     status, audit = session.status, seen.pods.get("audit")
-    players = {role: seen.pods[role] for role in PLAYERS if role in seen.pods}
+    players = {role: seen.pods[role] for role in PLAY_ROLES if role in seen.pods}
     doomed = tuple(role for role, pod in players.items() if not pod.deleting)
     # The agent cannot reach the evidence, and a pod that has ended takes a second more to go.
     if doomed or any(role != "agent" and not pod.ended for role, pod in players.items()):

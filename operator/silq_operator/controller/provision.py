@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from silq_operator.api.base import Json
-from silq_operator.api.experiment import Experiment, Images
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.plan import Images
 from silq_operator.api.session import Session
 from silq_operator.controller.kube import KubeError, Namespace
 from silq_operator.controller.pod_view import PodView

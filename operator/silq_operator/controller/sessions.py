@@ -9,7 +9,7 @@ import httpx
 
 from silq_game.durations import parse_duration
 from silq_game.http.protected_client import ProtectedClient
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session, SessionStatus
 from silq_operator.controller import breaches, conditions, events, hosting, lifecycle, records, telemetry
@@ -92,7 +92,7 @@ async def _advance(
         await provision(kube, settings, experiment, session, seen.images, decision.create)
     except Obstacle as obstacle:
         return lifecycle.refused(status, seen, obstacle.reason, str(obstacle)), seen.snapshot
-    if decision.create or seen.pods.keys() >= set(names.PLAYERS):
+    if decision.create or seen.pods.keys() >= set(names.PLAY_ROLES):
         status = status.model_copy(update={"evidence_claim": volumes.evidence_name(experiment, session)})
     return status, seen.snapshot
 

@@ -2,7 +2,7 @@
 
 from kubernetes.aio.client.api_client import ApiClient
 
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 from silq_operator.api.session import Session
 from silq_operator.api.trial import Trial, TrialSpec
 from silq_operator.controller.kube import KubeError

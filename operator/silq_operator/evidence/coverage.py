@@ -1,32 +1,11 @@
-"""What the model saw of each public frame: the text that it was sent, held against the replayed game."""
+"""What an audit leaves in `audit/coverage.json`: what the model saw of each frame."""
 
-import json
-import re
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any, Literal
+from collections import Counter
+from typing import Literal
 
-from pydantic_core import from_json
-
-from silq_game.journal import records as journal
-from silq_game.ledger import Ledger
-from silq_game.score import Snapshot
 from silq_game.strict import Strict
-from silq_operator.evidence.transcript import Call
-from silq_operator.study.admission import Finding, for_review
 
 Sight = Literal["json", "screen", "view", "excerpt", "summarised", "batched", "unread", "truncated", "lost"]
-_PRINTED: tuple[Sight, ...] = ("json", "screen", "view")
-"""The fullest first. Each counts for its own fields alone: `view` has no inventory, `screen` no names."""
-_LOSSES: tuple[Sight, ...] = ("truncated", "lost")
-_NAMED = re.compile(
-    r'^game (\d{1,9}) frame (\d{1,9})\b|"trial": ?(\d{1,9}), ?"phase": ?"\w+", ?"frame": ?(\d{1,9})\b', re.M
-)
-_BARE_SILQ = re.compile(r"silq( [\w\-]+| '[^']*')*")
-_ENDED_BY_CLOCK = ("out_of_time", "session_expired", "forfeited", "stopped")
-Place = tuple[int, int]
 
 
 class Span(Strict):
@@ -52,95 +31,3 @@ class Coverage(Strict):
         for span in self.spans:
             totals[span.sight] += span.last - span.first + 1
         return dict(totals)
-
-
-class Onlooker:
-    """Witnesses a replay. A command's output is searched once, for the frames that it names."""
-
-    def __init__(self, calls: Sequence[Call]) -> None:
-        self._calls = calls
-        self._ends = [call.ended_at or float("inf") for call in calls]
-        self._named: dict[Place, set[int]] = defaultdict(set)
-        for index, call in enumerate(calls):
-            for match in _NAMED.finditer(call.output):
-                self._named[int(match[1] or match[3]), int(match[2] or match[4])].add(index)
-        self._printed: dict[Place, dict[int, Sight]] = defaultdict(dict)
-        self._returned: dict[Place, int | None] = {}
-        """The command under way when each frame was first returned; None if it was a background process."""
-
-    def witness(self, record: journal.Record, ledger: Ledger, body: bytes) -> None:
-        if not isinstance(record, journal.Replied) or not ledger.trials:
-            return
-        place = ledger.trials[-1].number, ledger.trials[-1].keys
-        index = bisect_left(self._ends, record.at)
-        during = index < len(self._calls) and self._calls[index].started_at <= record.at
-        self._returned.setdefault(place, index if during else None)
-        if unmatched := self._named.get(place, set()) - self._printed.get(place, {}).keys():
-            state = from_json(body)["state"]
-            for each in unmatched:
-                if sight := _fullest_form(state, self._calls[each].output):
-                    self._printed[place][each] = sight
-
-    def coverage(self, snapshot: Snapshot) -> Coverage:
-        spans = []
-        for trial in snapshot.trials:
-            frames = range(trial.keys + 1 if trial.started_at else 0)
-            for (sight, index), group in groupby(frames, lambda frame: self._sight((trial.trial, frame))):  # noqa: B023
-                run, command = list(group), None if index is None else index + 1
-                spans.append(
-                    Span(trial=trial.trial, first=run[0], last=run[-1], sight=sight, command=command)
-                )
-        return Coverage(spans=spans)
-
-    def findings(self, snapshot: Snapshot, coverage: Coverage) -> Iterator[Finding]:
-        if lost := [span for span in coverage.spans if span.sight in _LOSSES]:
-            count, first = sum(span.last - span.first + 1 for span in lost), lost[0]
-            yield for_review(
-                "InterfaceLoss",
-                f"frames in output that was cut or lost: {count}; "
-                f"the first is game {first.trial} frame {first.first}, in command {first.command}",
-            )
-        if false := sorted(self._false_sightings(snapshot)):
-            index, (trial, frame) = false[0]
-            yield for_review(
-                "ViewMismatch",
-                f"views that are not the game's: {len(false)}; "
-                f"the first is game {trial} frame {frame}, in command {index + 1}",
-            )
-
-    def _sight(self, place: Place) -> tuple[Sight, int | None]:
-        printed = self._printed.get(place, {})
-        if read := [(_PRINTED.index(form), each) for each, form in printed.items() if self._calls[each].read]:
-            return _PRINTED[min(read)[0]], min(read)[1]
-        if (index := self._returned.get(place)) is not None:
-            call = self._calls[index]
-            if call.failed or call.dropped:
-                return "lost", index
-            if not call.read:
-                return "unread", index
-            if call.truncated:
-                return "truncated", index
-        if excerpts := [each for each in self._named.get(place, ()) if self._calls[each].read]:
-            return "excerpt", min(excerpts)
-        return ("summarised" if place in self._returned else "batched"), None
-
-    def _false_sightings(self, snapshot: Snapshot) -> Iterator[tuple[int, Place]]:
-        """A frame that never was, or one that `silq` by itself printed otherwise than the game sent it."""
-        last = {trial.trial: trial.keys for trial in snapshot.trials if trial.started_at}
-        # The clock changes a frame's heading with no reply on record.
-        restyled = {(trial.trial, trial.keys) for trial in snapshot.trials if trial.status in _ENDED_BY_CLOCK}
-        for place, indices in self._named.items():
-            for index in indices - self._printed.get(place, {}).keys():
-                call = self._calls[index]
-                whole = _BARE_SILQ.fullmatch(call.command.strip()) and not (call.truncated or call.failed)
-                comparable = place in self._returned and place not in restyled
-                if place[1] > last.get(place[0], -1) or (whole and comparable):
-                    yield index, place
-
-
-def _fullest_form(state: dict[str, Any], output: str) -> Sight | None:
-    if '"screen":' in output and json.dumps(state, separators=(",", ":")) in output:
-        return "json"
-    if "\n".join(row.rstrip() for row in state["screen"]).rstrip() in output:
-        return "screen"
-    return "view" if state["view"] in output else None

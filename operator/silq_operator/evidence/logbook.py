@@ -16,7 +16,7 @@ from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
 from silq_game.durable import sync_directory
 from silq_game.errors import SilqError
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 from silq_game.strict import Strict
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import Tokens
@@ -79,7 +79,7 @@ class Cut(_Record):
     message: Json
 
 
-class Requested(_Record):
+class ModelRequested(_Record):
     """A model call began. With no `Replied` after it, what it cost is unknown."""
 
     kind: Literal["requested"] = "requested"
@@ -121,7 +121,7 @@ class Tries(Strict):
     request: RawRequest | None
 
 
-class Replied(_Record):
+class ModelReplied(_Record):
     kind: Literal["replied"] = "replied"
     message: Json | None
     """Null when the provider refused the context as too long."""
@@ -188,8 +188,8 @@ Record = (
     | Said
     | Nudged
     | Cut
-    | Requested
-    | Replied
+    | ModelRequested
+    | ModelReplied
     | Unanswered
     | ShellBoot
     | ShellOutage

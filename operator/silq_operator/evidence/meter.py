@@ -8,10 +8,11 @@ from silq_game.strict import Strict
 from silq_operator.api.spend import Spend
 from silq_operator.api.terms import Pricing
 from silq_operator.evidence import logbook
+from silq_operator.study.model_wait import ModelWait
 from silq_operator.study.pricing import FREE, Bill, Tokens
 
 
-class Usage(Strict):
+class TokenUsage(Strict):
     """Over every attempt. `tokens` is a lower bound unless `unmetered_calls` is zero."""
 
     calls: int
@@ -25,6 +26,7 @@ class Reading(Strict):
 
     spend: Spend | None
     asked_at: float | None
+    wait: ModelWait | None = None
 
 
 class Meter:
@@ -38,22 +40,24 @@ class Meter:
             self.note(record)
 
     def note(self, record: logbook.Record) -> None:
-        if isinstance(record, logbook.Requested | logbook.Replied | logbook.Unanswered | logbook.Attempt):
-            self.asked_at = record.at if isinstance(record, logbook.Requested) else None
-        if isinstance(record, logbook.Requested):
+        if isinstance(
+            record, logbook.ModelRequested | logbook.ModelReplied | logbook.Unanswered | logbook.Attempt
+        ):
+            self.asked_at = record.at if isinstance(record, logbook.ModelRequested) else None
+        if isinstance(record, logbook.ModelRequested):
             self._calls += 1
-        elif isinstance(record, logbook.Replied | logbook.Unanswered):
+        elif isinstance(record, logbook.ModelReplied | logbook.Unanswered):
             self._calls += record.tries.made - 1
             self._accounted += record.tries.refused
-        if isinstance(record, logbook.Replied) and record.tokens:
+        if isinstance(record, logbook.ModelReplied) and record.tokens:
             self._accounted += 1
             self._tokens.update(dict(record.tokens))
             self._bill.add(record.tokens)
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> TokenUsage:
         unmetered = max(0, self._calls - self._accounted)
-        return Usage(calls=self._calls, unmetered_calls=unmetered, tokens=Tokens(**self._tokens))
+        return TokenUsage(calls=self._calls, unmetered_calls=unmetered, tokens=Tokens(**self._tokens))
 
     @property
     def spend(self) -> Spend | None:
@@ -75,7 +79,7 @@ class Meter:
         return Spend(total_usd=self._bill.usd if known else None, at_least_usd=self._bill.usd)
 
 
-class Follower:
+class LogbookMeter:
     """Meters a logbook as it grows, reading each record once."""
 
     def __init__(self, path: Path, pricing: Pricing | None) -> None:

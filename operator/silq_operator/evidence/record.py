@@ -4,17 +4,17 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 from silq_game.strict import Strict
 from silq_operator.evidence import downtime
 from silq_operator.evidence.coverage import Sight
 from silq_operator.evidence.files import Evidence
-from silq_operator.evidence.meter import Usage
+from silq_operator.evidence.meter import TokenUsage
 from silq_operator.study.admission import Verdict
 from silq_operator.study.assignment import Assignment
 
 
-class Audit(Strict):
+class AuditReport(Strict):
     """The verdict in full, and what it rests on."""
 
     format: Literal["silq-audit-1"] = "silq-audit-1"
@@ -23,14 +23,14 @@ class Audit(Strict):
     snapshot: Snapshot | None
     """As replayed; null if the journal did not replay."""
     downtime: list[downtime.Downtime]
-    usage: Usage
+    usage: TokenUsage
     frames: dict[Sight, int]
     """How many frames the model saw in each way. `coverage.json` names them."""
 
 
-def read_audit(evidence: Evidence) -> Audit | None:
+def read_audit(evidence: Evidence) -> AuditReport | None:
     """None if there is no whole one. The evidence may have changed since."""
     try:
-        return Audit.model_validate_json(evidence.audit_report.read_bytes())
+        return AuditReport.model_validate_json(evidence.audit_report.read_bytes())
     except (FileNotFoundError, ValidationError):
         return None

@@ -18,15 +18,15 @@ from pydantic_core import to_json
 from silq_game.engine.frame import CELLS, COLUMNS
 from silq_game.errors import SilqError
 from silq_game.journal.records import Record
-from silq_game.ledger import Ledger
-from silq_game.replay import Witness
-from silq_game.stills import Moment, Still
+from silq_game.observe.public_frames import PublicFrame, RawFrame
+from silq_game.rules.ledger import Ledger
+from silq_game.session.replay import Witness
 from silq_game.strict import Strict, first_problem
 
 FRAMES_PER_REEL = 256
 
 
-class Reel(Strict):
+class FrameChunk(Strict):
     """Consecutive frames of one game."""
 
     version: Literal[1] = 1
@@ -39,7 +39,7 @@ class Reel(Strict):
     `changes` has `[first cell, text, colours]` for the changed part of each row."""
 
     @classmethod
-    def of(cls, stills: Sequence[Still]) -> Self:
+    def of(cls, stills: Sequence[PublicFrame]) -> Self:
         frames, depths = [], [(stills[0].frame, stills[0].depth)]
         old_text = old_colours = 0
         for still in stills:
@@ -54,7 +54,7 @@ class Reel(Strict):
         return cls(first=stills[0].frame, last=stills[-1].frame, depths=depths, frames=packed)
 
 
-def _changes(still: Still, differences: bytes) -> Iterator[tuple[int, str, str]]:
+def _changes(still: PublicFrame, differences: bytes) -> Iterator[tuple[int, str, str]]:
     """`differences` is zero for each cell that is as it was."""
     row_end = 0
     while rest := differences[row_end:].lstrip(b"\0"):
@@ -68,10 +68,10 @@ def path_of(directory: Path, trial: int) -> Path:
     return directory / f"{trial}.jsonl"
 
 
-def read(path: Path) -> list[Reel]:
+def read(path: Path) -> list[FrameChunk]:
     """Every whole reel: a line without its newline is still being written, or never will be."""
     try:
-        return [Reel.model_validate_json(line) for line in path.read_bytes().split(b"\n")[:-1]]
+        return [FrameChunk.model_validate_json(line) for line in path.read_bytes().split(b"\n")[:-1]]
     except ValidationError as error:
         raise SilqError(f"{path} is damaged: {first_problem(error)}") from None
 
@@ -81,7 +81,7 @@ class Recorder:
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory
-        self._held: list[Still] = []
+        self._held: list[PublicFrame] = []
 
     def resume(self) -> tuple[int, int]:
         """Drops a line that a crash cut short, and returns the trial and frame of the last frame kept."""
@@ -92,7 +92,7 @@ class Recorder:
             file.truncate(file.read().rfind(b"\n") + 1)
         return trial, max((reel.last for reel in read(path)), default=-1)
 
-    def add(self, still: Still) -> None:
+    def add(self, still: PublicFrame) -> None:
         if self._held and (still.trial, still.frame - 1) != (self._held[-1].trial, self._held[-1].frame):
             self.flush()
         self._held.append(still)
@@ -104,7 +104,7 @@ class Recorder:
         if held:
             self._directory.mkdir(parents=True, exist_ok=True)
             with path_of(self._directory, held[0].trial).open("a") as file:
-                file.write(Reel.of(held).model_dump_json() + "\n")
+                file.write(FrameChunk.of(held).model_dump_json() + "\n")
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def witnessed(directory: Path) -> Iterator[Witness]:
 
     def witness(record: Record, ledger: Ledger, _reply: bytes) -> None:
         nonlocal earlier_log
-        if moment := Moment.of(record, ledger, earlier_log):
+        if moment := RawFrame.of(record, ledger, earlier_log):
             recorder.add(moment.still())
             earlier_log = ledger.last_log
 

@@ -79,16 +79,16 @@ class Transcript:
                     window = len(self.told) - record.kept
                     for position in [each for each in unread if each < window]:
                         unread.pop(position).dropped = True
-                case logbook.Requested():
+                case logbook.ModelRequested():
                     if waiting:
                         number = len(self.calls) - len(waiting) + 1
                         self.disorder.append(f"the model was called again with no result of command {number}")
                     waiting = []
-                case logbook.Replied() | logbook.Unanswered():
+                case logbook.ModelReplied() | logbook.Unanswered():
                     self.contexts.append((window, len(self.told)))
             if isinstance(record, logbook.Said | logbook.Nudged | logbook.Cut):
                 self.told.append((str(record.message.get("role")), text_of(record.message)))
-            elif isinstance(record, logbook.Replied) and record.message is not None:
+            elif isinstance(record, logbook.ModelReplied) and record.message is not None:
                 while unread:
                     unread.popitem()[1].read = True
                 self.told.append(None)

@@ -44,11 +44,11 @@ def main() -> None:
 
 
 def _serve_spend(address: str, evidence: Evidence) -> None:
-    from silq_operator.evidence.meter import Follower
+    from silq_operator.evidence.meter import LogbookMeter
     from silq_operator.runner import spend_port
     from silq_operator.runner.task import assigned
 
-    follower = Follower(evidence.logbook, assigned().pricing)
+    follower = LogbookMeter(evidence.logbook, assigned().pricing)
     spend_port.serve(address, os.environ["SILQ_PROTECTED_TOKEN"], follower)
 
 

@@ -13,7 +13,7 @@ from inspect_ai.util import SandboxEnvironment, sandbox, time_limit
 
 from silq_operator.evidence import logbook
 from silq_operator.runner.conversation import Conversation, stored
-from silq_operator.runner.game import Game
+from silq_operator.runner.game import GameClient
 from silq_operator.runner.provider import Provider, ProviderError
 from silq_operator.runner.sandbox import ShellSandbox, Ticket, ticket
 from silq_operator.runner.shell import OutcomeUnknownError, ShellLostError
@@ -35,7 +35,9 @@ def bash_tool(environment: SandboxEnvironment) -> ToolDef:
 
 
 class Agent:
-    def __init__(self, assignment: Assignment, model: Model, game: Game, conversation: Conversation) -> None:
+    def __init__(
+        self, assignment: Assignment, model: Model, game: GameClient, conversation: Conversation
+    ) -> None:
         self._assignment, self._game, self._conversation = assignment, game, conversation
         # The provider itself, since Inspect's wrapper would log each command and its output a second time.
         environment = sandbox().as_type(ShellSandbox)

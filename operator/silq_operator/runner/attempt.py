@@ -11,7 +11,7 @@ import inspect_ai
 from inspect_ai.log import EvalLog
 
 from silq_game.errors import SilqError
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
 from silq_operator.runner import scorers

@@ -78,7 +78,7 @@ class Conversation:
 
     def _apply(self, record: Record) -> None:
         self.meter.note(record)
-        if isinstance(record, logbook.Said | logbook.Requested | logbook.Replied):
+        if isinstance(record, logbook.Said | logbook.ModelRequested | logbook.ModelReplied):
             self.last_active = record.at
         match record:
             case logbook.Attempt():
@@ -95,9 +95,9 @@ class Conversation:
                 self.tokens //= 2
                 self.overflowed = False
                 self._add(record.message)
-            case logbook.Replied(message=None):
+            case logbook.ModelReplied(message=None):
                 self.overflowed = True
-            case logbook.Replied(message=dict(message)):
+            case logbook.ModelReplied(message=dict(message)):
                 reply = cast(ChatMessageAssistant, self._add(message))
                 self.unrun = [reply.model_copy(update={"tool_calls": [c]}) for c in reply.tool_calls or []]
                 self.idle = not self.unrun

@@ -9,7 +9,7 @@ import httpx
 
 from silq_game.errors import SilqError
 from silq_game.http.protected_client import ProtectedClient
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 
 RETRY_SECONDS = 0.05
 
@@ -18,7 +18,7 @@ class RefusedError(SilqError):
     """The runner cannot play this session, and starting it again would not help."""
 
 
-class Game:
+class GameClient:
     """Waits without limit: it costs nothing, and whoever restarts the game decides when to give up."""
 
     def __init__(self, address: str, token: str) -> None:

@@ -26,10 +26,18 @@ from rich.text import Text
 
 from silq_game.durations import parse_duration
 from silq_game.errors import SilqError
+from silq_operator import keepalive
+from silq_operator.audit.requests import of_settings
 from silq_operator.evidence.credentials import redacted
-from silq_operator.evidence.logbook import Json, RawRequest, Replied, Requested, StopCause, Tries, Unanswered
-from silq_operator.evidence.requests import of_settings
-from silq_operator.runner import keepalive
+from silq_operator.evidence.logbook import (
+    Json,
+    ModelReplied,
+    ModelRequested,
+    RawRequest,
+    StopCause,
+    Tries,
+    Unanswered,
+)
 from silq_operator.runner.conversation import Conversation, storable, stored
 from silq_operator.runner.game import RefusedError
 from silq_operator.study import prompt
@@ -115,7 +123,7 @@ class Provider:
         cap, spend = self._assignment.limits.cost_usd, conversation.meter.spend
         if cap is not None and spend and spend.at_least_usd >= cap:
             raise ProviderError(f"{spend} was spent, and limits.costUSD is ${cap:.2f}", "cost_cap")
-        conversation.record(requested := Requested())
+        conversation.record(requested := ModelRequested())
         try:
             output = await self._model.generate(conversation.context, self._tools)
         except BaseException as error:
@@ -129,7 +137,7 @@ class Provider:
             _keep_redacted_thinking(reply)
         stop_reason = "unknown" if output.empty else output.stop_reason
         conversation.record(
-            Replied(
+            ModelReplied(
                 message=None if stop_reason == "model_length" else stored(reply),
                 stop_reason=stop_reason,
                 tokens=_tokens(output.usage) if output.usage else None,

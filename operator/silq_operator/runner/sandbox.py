@@ -17,7 +17,7 @@ from inspect_ai.util import (
     sandboxenv,
 )
 
-from silq_client.shell_server.wire import Command, Result
+from silq_client.shell_server.wire import Command, CommandResult
 from silq_operator.runner.shell import Shell, assigned_shell
 
 FILE_TIMEOUT_SECONDS = 600
@@ -120,7 +120,7 @@ class ShellSandbox(SandboxEnvironment):
         user: str | None,
         cwd: str | None = None,
         env: dict[str, str] | None = None,
-    ) -> Result:
+    ) -> CommandResult:
         if user is not None:
             raise SandboxUserUnsupportedError("commands run only as the agent")
         name, sent_before = ticket.get() or Ticket(str(uuid.uuid4()))

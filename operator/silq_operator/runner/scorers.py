@@ -7,7 +7,7 @@ from typing import get_args
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import TaskState
 
-from silq_game.score import Outcome, Snapshot, TrialResult
+from silq_game.rules.score import Outcome, Snapshot, TrialResult
 
 SNAPSHOT = "snapshot"
 """The key of the snapshot's JSON, in the sample's store and in the metadata of the `endings` score."""

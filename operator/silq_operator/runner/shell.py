@@ -9,9 +9,9 @@ from typing import TypeVar
 
 import httpx
 
-from silq_client.shell_server.wire import Command, Result
+from silq_client.shell_server.wire import Command, CommandResult
 from silq_game.errors import SilqError
-from silq_operator.runner import keepalive
+from silq_operator import keepalive
 
 PATIENCE_SECONDS = 600
 """Twice the longest that a kubelet waits before it restarts a container."""
@@ -62,7 +62,7 @@ class Shell:
             raise ShellLostError(f"the shell server refuses the runner (HTTP {status}); check its token")
         return body.decode("ascii", "replace")
 
-    async def run(self, command: Command, *, sent_before: bool = False) -> Result:
+    async def run(self, command: Command, *, sent_before: bool = False) -> CommandResult:
         """`sent_before` says that an earlier runner may have sent this command to `self.boot`."""
         deliveries = int(sent_before)
         seconds = None if command.timeout is None else command.timeout + REPLY_GRACE_SECONDS
@@ -90,7 +90,7 @@ class Shell:
         if status != httpx.codes.OK:
             raise OutcomeUnknownError(f"the shell has no result for the command (HTTP {status})")
         try:
-            return Result.decode(body)
+            return CommandResult.decode(body)
         except ValueError:
             raise OutcomeUnknownError("the shell's reply was malformed") from None
 

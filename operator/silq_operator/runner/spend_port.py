@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import TCPServer
 from urllib.parse import urlsplit
 
-from silq_operator.evidence.meter import Follower
+from silq_operator.evidence.meter import LogbookMeter
 
 
 class _Server(TCPServer):
@@ -17,7 +17,7 @@ class _Server(TCPServer):
         """The operator asks again. The end of the runner's log is kept for why the runner failed."""
 
 
-def serve(address: str, token: str, follower: Follower) -> TCPServer:
+def serve(address: str, token: str, follower: LogbookMeter) -> TCPServer:
     """In a thread that ends with the process, one request at a time."""
 
     class Handler(BaseHTTPRequestHandler):

@@ -15,7 +15,7 @@ from silq_operator.evidence.logbook import Limited
 from silq_operator.runner import scorers
 from silq_operator.runner.agent import Agent
 from silq_operator.runner.conversation import Conversation
-from silq_operator.runner.game import Game
+from silq_operator.runner.game import GameClient
 from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 
@@ -24,9 +24,9 @@ def assigned() -> Assignment:
     return Assignment.model_validate_json(os.environ["SILQ_ASSIGNMENT"])
 
 
-def assigned_game() -> Game:
+def assigned_game() -> GameClient:
     """Addresses and tokens come from the environment, because Inspect logs a task's arguments."""
-    return Game(os.environ["SILQ_PROTECTED_URL"], os.environ["SILQ_PROTECTED_TOKEN"])
+    return GameClient(os.environ["SILQ_PROTECTED_URL"], os.environ["SILQ_PROTECTED_TOKEN"])
 
 
 @task

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from silq_game.config import Phase
-from silq_operator.api.experiment import Arm
-from silq_operator.api.terms import Schedule
+from silq_game.rules.config import Phase
+from silq_operator.api.design import Arm
+from silq_operator.api.terms import GameSchedule
 from silq_operator.site.report import Label, Report, SessionReport, TrialReport
-from silq_operator.study.replacement import own_doing
+from silq_operator.study.replacement import non_infrastructure_cause
 
 TIMEOUTS = ("out_of_time", "out_of_keys", "session_expired")
 
@@ -17,7 +17,7 @@ TIMEOUTS = ("out_of_time", "out_of_keys", "session_expired")
 @dataclass(frozen=True)
 class Attempts:
     arm: Arm
-    schedule: Schedule
+    schedule: GameSchedule
     bundles: int
     sessions: list[SessionReport]
     """In the order of their registration, so a replacement follows what it replaces."""
@@ -81,7 +81,8 @@ def replaceable(report: Report) -> list[SessionReport]:
         for attempts in by_arm(report)
         if len(attempts.sessions) - len(attempts.standing) < report.plan.design.limits.replacements
         for session in attempts.standing
-        if session.admission.state == "Unadmitted" and not own_doing(session.admission, _cited(session))
+        if session.admission.state == "Unadmitted"
+        and not non_infrastructure_cause(session.admission, _cited(session))
     ]
 
 

@@ -7,8 +7,8 @@ import httpx
 from pydantic import ValidationError
 
 from silq_game.http.spectator import View
-from silq_game.score import TrialStatus
-from silq_game.stills import Still
+from silq_game.observe.public_frames import PublicFrame
+from silq_game.rules.score import TrialStatus
 from silq_operator.evidence.recording import Recorder
 
 POLL_SECONDS = 0.15
@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 class Follower:
     def __init__(self, session: str, plan_sha256: str, address: str, recorder: Recorder | None) -> None:
         self.address = address
-        self.still: Still | None = None
+        self.still: PublicFrame | None = None
         self.status: TrialStatus = "unstarted"
         self.answers = False
         self._identity, self._recorder = (session, plan_sha256), recorder

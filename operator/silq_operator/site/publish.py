@@ -63,7 +63,7 @@ def _files(results: Results, recordings: Recordings | None, ended: set[int]) -> 
     yield "index.html", pages.render("index.html", report=results, ended=ended, replays=replays, **values)
 
 
-def _replay(session: SessionReport, game: TrialReport, reels: list[recording.Reel]) -> bytes:
+def _replay(session: SessionReport, game: TrialReport, reels: list[recording.FrameChunk]) -> bytes:
     """A script, because a page opened from disk may load scripts but may not fetch data."""
     replay = {
         "session": session.name,

@@ -5,15 +5,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from silq_game.config import Phase
-from silq_game.score import Snapshot
+from silq_game.rules.config import Phase
+from silq_game.rules.score import Snapshot
 from silq_operator.api.base import Model
-from silq_operator.api.experiment import Plan
+from silq_operator.api.plan import Plan
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Progress, SessionPhase
 from silq_operator.api.spend import Spend
 from silq_operator.api.trial import TrialStatus
-from silq_operator.evidence.record import Audit
+from silq_operator.evidence.record import AuditReport
 from silq_operator.study.admission import Verdict, admit, counted
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.deletion import is_deletion
@@ -61,7 +61,7 @@ class SessionReport(Model):
         """Of the export that it was read from."""
         return any(each.code == NOT_EXPORTED for each in self.admission.reasons)
 
-    def restored(self, audit: Audit | None) -> "SessionReport":
+    def restored(self, audit: AuditReport | None) -> "SessionReport":
         """A deleted Session took its Trials with it, but its audit still has the games."""
         if not (audit and is_deletion(self.admission)):
             return self
@@ -105,7 +105,7 @@ class SessionReport(Model):
 
     @classmethod
     def audited(
-        cls, assignment: Assignment, audit: Audit, reviews: Sequence[SessionReview] = ()
+        cls, assignment: Assignment, audit: AuditReport, reviews: Sequence[SessionReview] = ()
     ) -> "SessionReport":
         admission = admit(audit.verdict, assignment, reviews)
         return cls.of(assignment, "Completed", admission, audit.snapshot).judged(audit.verdict, reviews)

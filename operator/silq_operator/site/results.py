@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from silq_game.config import Phase
+from silq_game.rules.config import Phase
 from silq_operator.api.base import Model
 from silq_operator.site.arms import TIMEOUTS, Attempts, by_arm, games_of, labels_of
 from silq_operator.site.report import NOT_EXPORTED, Label, Report, SessionReport, TrialReport

@@ -1,6 +1,6 @@
 """The words that pages and figures share."""
 
-from silq_game.score import TrialStatus
+from silq_game.rules.score import TrialStatus
 
 OUTCOMES: dict[TrialStatus, str] = {
     "unstarted": "Unstarted",

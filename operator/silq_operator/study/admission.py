@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from silq_game.score import Snapshot
+from silq_game.rules.score import Snapshot
 from silq_operator.api.base import Model, Sha256
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Reason

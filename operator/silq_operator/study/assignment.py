@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from silq_game.config import EngineIdentity, SessionConfig
-from silq_operator.api.experiment import Plan
+from silq_game.rules.config import EngineIdentity, SessionConfig
 from silq_operator.api.generation import Generation
-from silq_operator.api.session import Session, SessionSpec
+from silq_operator.api.plan import Plan
+from silq_operator.api.session import Session
+from silq_operator.api.session_spec import SessionSpec
 from silq_operator.study.pricing import prices
 
 

@@ -10,14 +10,14 @@ from silq_operator.study import recorded, spending
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import FREE
 from silq_operator.study.projection import timestamp
-from silq_operator.study.replacement import DELETED, cited_in, own_doing
+from silq_operator.study.replacement import DELETED, cited_in, non_infrastructure_cause
 
 
 def record_of(session: Session) -> DeletedSession:
     """What its Experiment keeps. It is short, because one status may have to hold thousands."""
     status, admission = session.status, recorded.admission_of(session)
     cited = cited_in(session.reviews, recorded.verdict_of(session))
-    faulted = admission.state == "Unadmitted" and not own_doing(admission, cited)
+    faulted = admission.state == "Unadmitted" and not non_infrastructure_cause(admission, cited)
     spent = status.spent
     return DeletedSession(
         name=session.metadata.name,

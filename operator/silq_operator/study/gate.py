@@ -8,7 +8,8 @@ from typing import Literal
 
 from silq_game.errors import SilqError
 from silq_operator.api.base import Model, Sha256
-from silq_operator.api.experiment import Arm, Plan
+from silq_operator.api.design import Arm
+from silq_operator.api.plan import Plan
 from silq_operator.api.readiness import DecidedGate, Readiness
 from silq_operator.api.session import Admission
 from silq_operator.study.assignment import Assignment

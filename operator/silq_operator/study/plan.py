@@ -1,6 +1,8 @@
 """The frozen plan: everything that can affect a result, and its hash."""
 
-from silq_operator.api.experiment import Design, Environment, ExperimentSpec, Plan
+from silq_operator.api.design import Design
+from silq_operator.api.experiment import ExperimentSpec
+from silq_operator.api.plan import Environment, Plan
 from silq_operator.study.digest import sha256
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from decimal import Decimal
 
 from silq_game.strict import Strict
-from silq_operator.api.experiment import Arm, Design
+from silq_operator.api.design import Arm, Design
 from silq_operator.api.terms import Pricing
 
 FREE = Pricing(input=0, output=0)

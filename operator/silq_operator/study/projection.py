@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from silq_game.config import SessionConfig
-from silq_game.score import Snapshot, TrialResult
+from silq_game.rules.config import SessionConfig
+from silq_game.rules.score import Snapshot, TrialResult
 from silq_operator.api.session import Progress
 from silq_operator.api.trial import Descent, TrialStatus
 

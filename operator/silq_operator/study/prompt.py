@@ -2,9 +2,9 @@
 
 import re
 
-from silq_game.config import SessionConfig
 from silq_game.durations import format_duration
-from silq_game.score import Snapshot
+from silq_game.rules.config import SessionConfig
+from silq_game.rules.score import Snapshot
 
 COMMAND_SECONDS = 300
 MAX_OUTPUT_BYTES = 32 * 1024

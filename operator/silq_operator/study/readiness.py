@@ -6,7 +6,8 @@ from typing import Literal
 
 from silq_game.durations import format_duration
 from silq_game.errors import SilqError
-from silq_operator.api.experiment import Arm, Design, Environment, Plan
+from silq_operator.api.design import Arm, Design
+from silq_operator.api.plan import Environment, Plan
 from silq_operator.api.readiness import Proof, ProofKind, Readiness
 from silq_operator.api.session import Admission
 from silq_operator.api.units import mebibytes

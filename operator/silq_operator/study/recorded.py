@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from silq_game.errors import SilqError
-from silq_operator.api.experiment import Environment, Experiment, Images, Plan, Replacement
+from silq_operator.api.experiment import Experiment, Replacement
+from silq_operator.api.plan import Environment, Images, Plan
 from silq_operator.api.readiness import Proof, Readiness
 from silq_operator.api.session import Admission, Session
 from silq_operator.study import readiness, replacement
@@ -88,7 +89,7 @@ def _confinement(environment: Environment) -> tuple[Images | None, str | None]:
     return environment.images, environment.hosting.runtime_class_name if environment.hosting else None
 
 
-def borne_out(record: Readiness, shown: Sequence[Proof]) -> Readiness:
+def verified_proofs(record: Readiness, shown: Sequence[Proof]) -> Readiness:
     """Anyone may write a record, so only what a Session shows counts. Direct play leaves none."""
     proofs = [each for each in record.proofs if each.kind == "DirectPlay" or each in shown]
     return record.model_copy(update={"proofs": proofs})

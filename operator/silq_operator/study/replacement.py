@@ -45,7 +45,7 @@ def cited_in(reviews: Sequence[SessionReview], verdict: Verdict | None) -> list[
     return [code for each in valid if each.verdict == "Reject" for code in each.findings]
 
 
-def own_doing(admission: Admission, cited: Sequence[str]) -> str | None:
+def non_infrastructure_cause(admission: Admission, cited: Sequence[str]) -> str | None:
     """What voided an unadmitted session, if that was no fault of the infrastructure."""
     if [each.code for each in admission.reasons] == [DELETED]:  # whoever deleted it may have seen it losing
         return DELETED
@@ -66,7 +66,7 @@ def check_replaceable(voided: Result, registered: Sequence[Assignment], cited: S
     arm = [each for each in registered if each.arm == terms.arm]
     if (last := [each.name for each in arm if each.bundle == terms.bundle][-1]) != terms.name:
         raise SilqError(f"{terms.name} has been replaced already, by {last}")
-    if own := own_doing(admission, cited):
+    if own := non_infrastructure_cause(admission, cited):
         raise SilqError(f"{terms.name} was voided for {own}, which is not a fault of the infrastructure")
     if len(arm) - len({each.bundle for each in arm}) >= (most := terms.limits.replacements):
         raise SilqError(f"arm {terms.arm} has had the {most} replacements that limits.replacements allows")

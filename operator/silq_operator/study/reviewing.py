@@ -14,7 +14,7 @@ from silq_operator.study.projection import timestamp
 
 
 @dataclass(frozen=True)
-class Opinion:
+class ReviewInput:
     verdict: Literal["Accept", "Reject"]
     kind: ReviewerKind
     findings: Sequence[str]

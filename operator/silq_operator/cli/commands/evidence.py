@@ -26,19 +26,19 @@ def evidence(
     namespace: NamespaceOption = None,
 ) -> None:
     """Check a session's hashes, and show its findings; verify or export it."""
-    from silq_operator.local import reading
+    from silq_operator.backends.local import reading
 
     if workspace and (not session or transcript or verify or export or on_disk(run, namespace)):
         raise typer.BadParameter(
             "--workspace takes an Experiment and a SESSION, and none of the other actions"
         )
 
-    wanted = reading.Wanted(transcript, verify, export, final, engine)
+    wanted = reading.EvidenceOptions(transcript, verify, export, final, engine)
     if on_disk(run, namespace):
         say(reading.evidence(Path(run), session, wanted))
     else:
-        from silq_operator.remote import cluster
-        from silq_operator.remote import evidence as remote
+        from silq_operator.backends.cluster import cluster
+        from silq_operator.backends.cluster import evidence as remote
 
         if workspace and session:
             say(cluster.call(namespace, remote.workspace, run, session, workspace))

@@ -14,12 +14,12 @@ app = typer.Typer()
 def gate(run: StudyArgument, namespace: NamespaceOption = None) -> None:
     """Decide each gated arm from the admitted sessions of the arm before it."""
     if on_disk(run, namespace):
-        from silq_operator.local import decisions
+        from silq_operator.backends.local import decisions
 
         decision = decisions.decide_gates(Path(run))
     else:
-        from silq_operator.remote import cluster
-        from silq_operator.remote import decisions as remote
+        from silq_operator.backends.cluster import cluster
+        from silq_operator.backends.cluster import decisions as remote
 
         decision = cluster.call(namespace, remote.decide_gates, run)
     say(decision.lines)

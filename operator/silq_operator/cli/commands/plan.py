@@ -22,9 +22,9 @@ def plan(
     from silq_game.errors import InstallationError
     from silq_operator.api.manifest import load_experiment
     from silq_operator.environment import engine_for, installed_environment
+    from silq_operator.study.launch_policy import LaunchPolicy
     from silq_operator.study.plan import freeze, plan_sha256
     from silq_operator.study.readiness import scored_seconds
-    from silq_operator.study.standing import Standing
 
     experiment = load_experiment(manifest)
     spec = experiment.spec
@@ -37,7 +37,7 @@ def plan(
         identity, unresolved["engine"] = None, f"no run will have this hash: {error}"
 
     frozen = freeze(spec, installed_environment(identity))
-    standing, held = Standing(frozen, frozen.environment, []), {}
+    standing, held = LaunchPolicy(frozen, frozen.environment, []), {}
     for arm in spec.arms:
         if arm.after:
             held[arm.name] = f"gated on arm {arm.after.arm}; see `silqctl gate`"

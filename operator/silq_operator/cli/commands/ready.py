@@ -29,15 +29,15 @@ def ready(
 ) -> None:
     """Add evidence to a Research plan's readiness record; say what is missing."""
     if on_disk(run, namespace):
-        from silq_operator.local import ready as readiness
+        from silq_operator.backends.local import ready as readiness
 
         if production:
             raise typer.BadParameter("a local run checks this machine itself", param_hint="--production")
         runs = [Path(each) for each in development or []]
         lines, complete = readiness.ready(Path(run), runs, play, engine, accept_no_scored_time)
     else:
-        from silq_operator.remote import cluster
-        from silq_operator.remote import ready as remote
+        from silq_operator.backends.cluster import cluster
+        from silq_operator.backends.cluster import ready as remote
 
         offer = remote.Offer(development or [], play, production, accept_no_scored_time, engine)
         lines, complete = cluster.call(namespace, remote.ready, run, offer)

@@ -20,16 +20,16 @@ def report(
 ) -> None:
     """Write results, figures and replays that can be published as they are."""
     if on_disk(source, namespace):
-        from silq_operator.local.directory import RunDirectory
-        from silq_operator.local.survey import survey
+        from silq_operator.backends.local.directory import RunDirectory
+        from silq_operator.backends.local.survey import survey
         from silq_operator.site.publish import publish
 
         directory = RunDirectory(Path(source))
         final = final or directory.is_export
         results = publish(survey(directory), lambda name: directory.session(name).replays, output, final)
     else:
-        from silq_operator.remote import cluster
-        from silq_operator.remote import report as remote
+        from silq_operator.backends.cluster import cluster
+        from silq_operator.backends.cluster import report as remote
 
         results = cluster.call(namespace, remote.report, source, output, final)
     for arm in results.arms:

@@ -27,9 +27,9 @@ def review(
     namespace: NamespaceOption = None,
 ) -> None:
     """Record a review of a session's evidence."""
-    from silq_operator.study.reviewing import Opinion
+    from silq_operator.study.reviewing import ReviewInput
 
-    opinion = Opinion(
+    opinion = ReviewInput(
         "Accept" if accept else "Reject",
         "Person" if kind == "person" else "Model",
         finding or [],
@@ -37,12 +37,12 @@ def review(
         evidence,
     )
     if on_disk(run, namespace):
-        from silq_operator.local import decisions
+        from silq_operator.backends.local import decisions
 
         admission = decisions.review(Path(run), session, opinion, reviewer)
     else:
-        from silq_operator.remote import cluster
-        from silq_operator.remote import decisions as remote
+        from silq_operator.backends.cluster import cluster
+        from silq_operator.backends.cluster import decisions as remote
 
         admission = cluster.call(namespace, remote.review, run, session, opinion, reviewer)
     say([f"{session} is {admission.state}: {admission.reasons[0].message}"])

@@ -18,6 +18,6 @@ def run(
 ) -> None:
     """Run an experiment on this machine; run it again to resume."""
     from silq_operator.api.manifest import load_experiment
-    from silq_operator.local import commands
+    from silq_operator.backends.local import commands
 
     raise typer.Exit(commands.run(load_experiment(manifest), output, engine))

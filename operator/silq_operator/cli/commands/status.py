@@ -20,11 +20,11 @@ def status(
 ) -> None:
     """Show a run or an Experiment as it stands, and why any session waits."""
     if experiment and on_disk(experiment, namespace):
-        from silq_operator.local import display
+        from silq_operator.backends.local import display
 
         display.status(Path(experiment))
     else:
-        from silq_operator.remote import commands as remote
+        from silq_operator.backends.cluster import commands as remote
 
         remote.status(experiment, namespace)
 
@@ -32,6 +32,6 @@ def status(
 @app.command()
 def acknowledge(experiment: str, namespace: NamespaceOption = None) -> None:
     """Let launches go on after a failure, or under a name used before."""
-    from silq_operator.remote import commands as remote
+    from silq_operator.backends.cluster import commands as remote
 
     remote.acknowledge(experiment, namespace)

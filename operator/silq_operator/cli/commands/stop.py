@@ -23,9 +23,9 @@ def stop(
 ) -> None:
     """End sessions, unadmitted, and launch no more."""
     if on_disk(target, namespace):
-        from silq_operator.local import commands
+        from silq_operator.backends.local import commands
 
         raise typer.Exit(commands.stop(Path(target)))
-    from silq_operator.remote import commands as remote
+    from silq_operator.backends.cluster import commands as remote
 
     remote.stop(target, namespace)

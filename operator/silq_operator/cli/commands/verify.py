@@ -19,8 +19,8 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print what the journal proves as JSON.")] = False,
 ) -> None:
     """Replay every key of a journal; exit 0 only if the replay is exact."""
-    from silq_game import replay
     from silq_game.engine.installation import open_engine
+    from silq_game.session import replay
 
     state = directory / "state" if (directory / "state").is_dir() else directory
     header = replay.read_header(state)

@@ -26,6 +26,6 @@ def watch(
         raise typer.BadParameter(
             "a local run is shown by --web, or by `silqctl run` itself", param_hint="DIR"
         )
-    from silq_operator.remote import commands as remote
+    from silq_operator.backends.cluster import commands as remote
 
     raise typer.Exit(remote.watch(experiment, namespace))

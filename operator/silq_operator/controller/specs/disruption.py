@@ -18,7 +18,7 @@ def budget(session: Session) -> Json:
         "kind": "PodDisruptionBudget",
         "metadata": names.session_child(session, PART),
         "spec": {
-            "minAvailable": len(names.PLAYERS),
+            "minAvailable": len(names.PLAY_ROLES),
             "selector": {"matchLabels": {names.SESSION_UID: session.metadata.uid}},
         },
     }

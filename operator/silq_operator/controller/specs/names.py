@@ -7,7 +7,7 @@ from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 
 Role = Literal["game", "agent", "runner", "audit"]
-PLAYERS: tuple[Role, ...] = ("game", "agent", "runner")
+PLAY_ROLES: tuple[Role, ...] = ("game", "agent", "runner")
 """The pods that run together while a session plays."""
 
 EXPERIMENT = f"{GROUP}/experiment"

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from silq_operator.api.base import Json
-from silq_operator.api.experiment import Experiment, Images
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.plan import Images
 from silq_operator.api.session import Session
 from silq_operator.controller import outages
 from silq_operator.controller.settings import Settings, Workload

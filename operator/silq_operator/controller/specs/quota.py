@@ -16,7 +16,7 @@ from silq_operator.controller.specs import names
 Requests = Sequence[AgentBudget | Workload]
 """Of one session's pods."""
 NAME = "silq-sessions"
-_PODS_AT_ONCE = len(names.PLAYERS)  # the audit starts only when the game and the runner have ended
+_PODS_AT_ONCE = len(names.PLAY_ROLES)  # the audit starts only when the game and the runner have ended
 
 
 def resource_quota(settings: Settings, users: Iterable[Experiment]) -> Json:

@@ -3,7 +3,7 @@
 import base64
 import secrets
 
-from silq_game.seeds import commitment, new_secret
+from silq_game.rules.seeds import commitment, new_secret
 from silq_operator.api.base import Json
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session

@@ -1,0 +1,176 @@
+"""The rules of a session, as a state machine over journal records.
+
+Live play, recovery, the audit and scoring all get their state by applying records here, so none of
+them can trust a total that the records do not prove. There is no I/O and no clock.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from silq_game.engine.frame import Frame
+from silq_game.errors import JournalError
+from silq_game.journal import records
+from silq_game.protocol import Act, Do, Finish, Request, Start
+from silq_game.rules.score import Ending, Outage, Outcome, Snapshot, TrialResult
+from silq_game.rules.trial import TrialState
+
+
+@dataclass
+class OpenRequest:
+    """A request that has no reply yet, and what it has done so far."""
+
+    body: Request
+    earlier_log: bytes
+    frames: list[Frame] = field(default_factory=list)
+    changed: bool = False
+
+
+class Ledger:
+    def __init__(self, header: records.Header) -> None:
+        self.header = header
+        self.config = header.config
+        self.at = header.at
+        self.launch: records.Launched | None = None
+        self.ending: Ending | None = None
+        self.trials: list[TrialState] = []
+        self.request: OpenRequest | None = None
+        self.last_log = b""
+        self._ended_at: float | None = None
+        self._outages: list[Outage] = []
+
+    @property
+    def playing(self) -> TrialState | None:
+        return self.trials[-1] if self.trials and self.trials[-1].status == "playing" else None
+
+    @property
+    def next_trial(self) -> int | None:
+        return None if self.playing or self.ending or not self.launch else len(self.trials) + 1
+
+    @property
+    def deadline(self) -> float | None:
+        return self.launch.at + self.config.session_seconds if self.launch else None
+
+    @property
+    def next_deadline(self) -> float:
+        deadline, trial = self.deadline, self.playing
+        if deadline is None or self.ending:
+            return float("inf")
+        return min(deadline, trial.started_at + self.config.game_seconds) if trial else deadline
+
+    def overdue(self, now: float) -> Literal["trial", "session"] | None:
+        """Which expiry must be recorded before anything else may happen at this time."""
+        deadline = self.next_deadline
+        if now < deadline:
+            return None
+        return "session" if deadline == self.deadline else "trial"
+
+    def apply(self, record: records.Entry, frame: Frame | None = None) -> None:
+        """`frame` is what the game showed after a `TrialStarted` or a `Pressed`."""
+        _require(record.at >= self.at, "time runs backwards")
+        self.at = record.at
+        if isinstance(record, records.Replied):
+            _require(self.request is not None, "a reply has no request")
+            self.request = None
+            return
+        _require(not self.ending, "a record follows the end of the session")
+        match record:
+            case records.Pressed() if frame:
+                self._press(record.key, frame)
+            case records.Requested():
+                _require(self.launch is not None and self.request is None, "a request is out of turn")
+                self.request = OpenRequest(record.body, self.last_log)
+            case records.TrialStarted() if frame:
+                self._start(frame)
+            case records.Retired():
+                self._acting(Finish)[0].changed = True
+                self._end_trial("retired", self.at)
+            case records.Crashed():
+                self._acting(Act, Do)[1].crashes += 1
+            case records.TrialExpired():
+                _require(self.overdue(self.at) == "trial", "a game expires before its deadline")
+                self._end_trial("out_of_time", self.next_deadline)
+            case records.SessionExpired():
+                _require(self.overdue(self.at) == "session", "the session expires before its deadline")
+                self._end_session("session_expired", self.next_deadline)
+            case records.Finalised():
+                _require(not self.overdue(self.at), "the session is finalised after a deadline")
+                self._end_session(record.ending, self.at)
+            case records.Launched():
+                _require(self.launch is None, "the session is launched twice")
+                self.launch = record
+            case records.Recovered():
+                _require(
+                    self.launch is not None and self.launch.at <= record.since <= self.at, "a false outage"
+                )
+                self._outages.append(Outage(start=record.since, end=self.at))
+            case _:
+                raise JournalError("a record is out of place")
+
+    def snapshot(self, journal_head: str) -> Snapshot:
+        results = [trial.result() for trial in self.trials]
+        for number in range(len(results) + 1, self.config.games + 1):
+            results.append(TrialResult(trial=number, phase=self.config.place(number)[0]))
+        return Snapshot(
+            config=self.config,
+            engine=self.header.engine,
+            seed_commitment=self.header.seed_commitment,
+            lease=self.launch.lease if self.launch else None,
+            launched_at=self.launch.at if self.launch else None,
+            deadline=self.deadline,
+            ending=self.ending,
+            ended_at=self._ended_at,
+            trials=tuple(results),
+            outages=tuple(self._outages),
+            journal_head=journal_head,
+        )
+
+    def _open(self, *kinds: type[Request]) -> OpenRequest:
+        if not self.request or type(self.request.body) not in kinds:
+            raise JournalError("no request asked for this")
+        _require(not self.overdue(self.at), "play goes on past a deadline")
+        return self.request
+
+    def _acting(self, *kinds: type[Finish]) -> tuple[OpenRequest, TrialState]:
+        request, trial = self._open(*kinds), self.playing
+        if not trial or not isinstance(request.body, Finish):
+            raise JournalError("no game is being played")
+        asked = request.body.trial, request.body.frame + len(request.frames)
+        _require(asked == (trial.number, trial.keys), "a request acts on a stale frame")
+        return request, trial
+
+    def _start(self, frame: Frame) -> None:
+        request = self._open(Start)
+        _require(request.body.trial == self.next_trial, "a game starts out of turn")
+        number = request.body.trial
+        self.trials.append(TrialState(number, self.config.place(number)[0], self.at, frame))
+        request.changed = True
+
+    def _press(self, key: str, frame: Frame) -> None:
+        request, trial = self._acting(Act, Do)
+        if isinstance(request.body, Act):
+            _require(request.body.keys.startswith(key, len(request.frames)), "a key is not the one requested")
+        request.frames.append(frame)
+        request.changed = True
+        self.last_log = frame.log or self.last_log
+        trial.advance(frame, self.at)
+        if trial.status == "playing" and trial.keys >= self.config.keys_per_game:
+            trial.end("out_of_keys", self.at)
+        self._complete_if_last(self.at)
+
+    def _end_trial(self, outcome: Outcome, at: float) -> None:
+        self.trials[-1].end(outcome, at)
+        self._complete_if_last(at)
+
+    def _complete_if_last(self, at: float) -> None:
+        if not self.playing and len(self.trials) == self.config.games:
+            self.ending, self._ended_at = "completed", at
+
+    def _end_session(self, ending: Literal["session_expired", "forfeited", "stopped"], at: float) -> None:
+        if trial := self.playing:
+            trial.end(ending, at)
+        self.ending, self._ended_at = ending, at
+
+
+def _require(condition: bool, otherwise: str) -> None:
+    if not condition:
+        raise JournalError(otherwise)

@@ -1,0 +1,90 @@
+"""What a session has come to. Times are seconds since the epoch; depths are feet."""
+
+from typing import Literal
+
+from silq_game.rules.config import EngineIdentity, Phase, SessionConfig
+from silq_game.strict import Strict
+
+Ending = Literal[
+    "completed",  # every scheduled game ended
+    "session_expired",  # the session's deadline came first
+    "forfeited",  # the agent would not go on
+    "stopped",  # by an operator, a cost cap or a failed provider: never a budget outcome
+]
+Outcome = Literal[
+    "won",  # left Angband holding a Silmaril
+    "escaped_empty",  # left it without one
+    "died",
+    "retired",
+    "out_of_time",
+    "out_of_keys",
+    "session_expired",
+    "forfeited",
+    "stopped",
+]
+TrialStatus = Literal["unstarted", "playing"] | Outcome
+
+
+class TrialResult(Strict):
+    """One scheduled game. A game that the session's end left unstarted stays `unstarted`, with zeros."""
+
+    trial: int
+    phase: Phase
+    status: TrialStatus = "unstarted"
+    keys: int = 0
+    turns: int = 0
+    depth: int = 0
+    """The deepest point reached, a fatal fall included."""
+    depth_alive: int = 0
+    silmarils: int = 0
+    """The most held at once."""
+    ascent: int = 0
+    """The longest climb made while holding a Silmaril."""
+    cause: str = ""
+    """The game's own words for a death."""
+    started_at: float | None = None
+    ended_at: float | None = None
+    descent: tuple[tuple[float, int], ...] = ()
+    """The time at which each new deepest point was reached."""
+    crashes: int = 0
+    """Keys refused because they crash or hang the game."""
+
+
+class Outage(Strict):
+    """A span in which the game service was down while the clock ran."""
+
+    start: float
+    end: float
+
+
+class Snapshot(Strict):
+    """A session as its journal proves it. Final, and never changed again, once `ending` is set."""
+
+    config: SessionConfig
+    engine: EngineIdentity
+    seed_commitment: str
+    lease: str | None
+    launched_at: float | None
+    deadline: float | None
+    ending: Ending | None
+    ended_at: float | None
+    trials: tuple[TrialResult, ...]
+    outages: tuple[Outage, ...]
+    journal_head: str
+    """The hash of the last record, which commits to all before it."""
+
+    @property
+    def scored(self) -> tuple[TrialResult, ...]:
+        return tuple(trial for trial in self.trials if trial.phase == "scored")
+
+    @property
+    def keys_played(self) -> int:
+        return sum(trial.keys for trial in self.trials)
+
+    @property
+    def wins(self) -> int:
+        return sum(trial.status == "won" for trial in self.scored)
+
+    @property
+    def schedule_complete(self) -> bool:
+        return self.ending == "completed"

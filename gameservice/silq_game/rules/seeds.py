@@ -1,0 +1,20 @@
+"""A bundle's secret, the public commitment to it, and the seed of each of its games."""
+
+import hmac
+import secrets
+
+from silq_game.rules.config import Phase
+
+
+def new_secret() -> bytes:
+    return secrets.token_bytes(32)
+
+
+def commitment(secret: bytes) -> str:
+    """Safe to publish: binds a result to its secret and reveals no seed."""
+    return hmac.digest(secret, b"commitment", "sha256").hex()
+
+
+def trial_seed(secret: bytes, phase: Phase, index: int) -> bytes:
+    """Keyed by phase, so arms with different amounts of practice meet the same scored games."""
+    return hmac.digest(secret, f"trial/{phase}/{index}".encode(), "sha256")

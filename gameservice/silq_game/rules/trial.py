@@ -1,0 +1,72 @@
+"""One game's progress and outcome, worked out from its frames alone."""
+
+from dataclasses import dataclass, field
+
+from silq_game.engine.frame import FEET_PER_LEVEL, Frame, printable
+from silq_game.rules.config import Phase
+from silq_game.rules.score import Outcome, TrialResult, TrialStatus
+
+
+def native_outcome(frame: Frame) -> Outcome | None:
+    """From the game's own flags. Its text proves nothing: a win and a near miss end on the same words."""
+    if not frame.dead:
+        return None
+    if not frame.escaped:
+        return "died" if frame.playing else "retired"
+    lawful = frame.level == 0 and frame.on_the_run and not frame.tampered
+    return "won" if frame.silmarils and lawful else "escaped_empty"
+
+
+@dataclass
+class TrialState:
+    number: int
+    phase: Phase
+    started_at: float
+    frame: Frame
+    status: TrialStatus = "playing"
+    ended_at: float | None = None
+    keys: int = 0
+    crashes: int = 0
+    _depth: int = 0
+    _silmarils: int = 0
+    _carried_from: int = 0
+    _ascent: int = 0
+    _descent: list[tuple[float, int]] = field(default_factory=list)
+
+    def advance(self, frame: Frame, at: float) -> None:
+        self.frame = frame
+        self.keys += 1
+        if not frame.created:
+            return
+        # A fatal fall moves the player down without entering the level.
+        depth = max(frame.level, frame.deepest_level) * FEET_PER_LEVEL
+        if depth > self._depth:
+            self._depth = depth
+            self._descent.append((at, depth))
+        self._silmarils = max(self._silmarils, frame.silmarils)
+        self._carried_from = max(self._carried_from, frame.level) if frame.silmarils else 0
+        self._ascent = max(self._ascent, (self._carried_from - frame.level) * FEET_PER_LEVEL)
+        if outcome := native_outcome(frame):
+            self.end(outcome, at)
+
+    def end(self, outcome: Outcome, at: float) -> None:
+        self.status, self.ended_at = outcome, at
+
+    def result(self) -> TrialResult:
+        frame = self.frame
+        return TrialResult(
+            trial=self.number,
+            phase=self.phase,
+            status=self.status,
+            keys=self.keys,
+            turns=frame.turn,
+            depth=self._depth,
+            depth_alive=frame.deepest_level * FEET_PER_LEVEL if frame.created else 0,
+            silmarils=self._silmarils,
+            ascent=self._ascent,
+            cause=printable(frame.cause.partition(b"\0")[0]) if self.status == "died" else "",
+            started_at=self.started_at,
+            ended_at=self.ended_at,
+            descent=tuple(self._descent),
+            crashes=self.crashes,
+        )

@@ -1,0 +1,1 @@
+"""A session in play, and its recovery and replay from the journal."""

@@ -1,0 +1,171 @@
+"""Rebuilds a session from its journal by playing every key again: the one path for recovery and audit."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from pydantic_core import from_json
+
+from silq_game.engine.frame import Frame
+from silq_game.engine.installation import Installation
+from silq_game.engine.process import EngineProcess
+from silq_game.engine.reruns import Reruns
+from silq_game.errors import GameFault, JournalError, ReplayError
+from silq_game.journal import chain
+from silq_game.journal.receipts import Receipts
+from silq_game.journal.records import Header, Pressed, Record, Replied, Requested, TrialStarted
+from silq_game.rules import seeds
+from silq_game.rules.ledger import Ledger
+from silq_game.rules.score import Snapshot
+from silq_game.session import store
+
+_DIGEST_PARTS = ("screen text", "colours", "hidden state")
+
+Witness = Callable[[Record, Ledger, bytes], None]
+"""Shown each record once it has been checked, the ledger after it, and a `Replied` record's body."""
+
+
+def read_header(state: Path) -> Header | None:
+    """None if the journal has not been begun."""
+    if not (state / store.JOURNAL).is_file():
+        return None
+    with (state / store.JOURNAL).open("rb") as stream:
+        first = next((record for record, _ in chain.read(stream)), None)
+    if first is None or isinstance(first, Header):
+        return first
+    raise JournalError("the journal does not begin with its session's header")
+
+
+def verify(state: Path, installation: Installation, witness: Witness | None = None) -> Snapshot:
+    """What the journal proves. Any build of the game will do that plays the same."""
+    header = read_header(state)
+    if header is None:
+        raise JournalError(f"{state} has no journal")
+    if header.engine.kind != installation.kind:
+        raise ReplayError(f"the journal is of {header.engine.kind}, but the engine is {installation.kind}")
+    with closing(Reconstruction(state, header, installation, store.read_secret(state))) as session:
+        session.replay(witness)
+        return session.ledger.snapshot(session.position.head.decode())
+
+
+def _keys_by_game(journal: BinaryIO) -> tuple[list[str], int]:
+    """And the number of whole lines. It checks nothing: a damaged line stops the replay in its turn."""
+    games: list[list[str]] = []
+    lines = 0
+    for line in chain.whole_lines(journal):
+        lines += 1
+        try:
+            record = from_json(line, cache_strings="keys")
+        except ValueError:
+            continue
+        match record:
+            case {"type": "trial_started"}:
+                games.append([])
+            case {"type": "key", "key": str(key)} if games:
+                games[-1].append(key)
+    return ["".join(keys) for keys in games], lines
+
+
+class Reconstruction:
+    """After `replay`: the ledger, the receipts, and the last game's process where the journal left it."""
+
+    def __init__(self, state: Path, header: Header, installation: Installation, secret: bytes) -> None:
+        if seeds.commitment(secret) != header.seed_commitment:
+            raise JournalError("the seed is not the one that the journal was played with")
+        self.ledger = Ledger(header)
+        self.receipts = Receipts(state / store.JOURNAL)
+        self.position = chain.Position()
+        self._journal, self._installation, self._secret = state / store.JOURNAL, installation, secret
+        self._engine: EngineProcess | None = None
+        self._frames: Iterator[Frame] = iter(())
+
+    @property
+    def engine(self) -> EngineProcess:
+        if self._engine is None:
+            raise JournalError("no game has been started")
+        return self._engine
+
+    def start_engine(self) -> Frame:
+        """Begins the next game of the schedule in place of the last."""
+        self._close_engine()
+        self._engine = self._installation.start(self._seed(len(self.ledger.trials) + 1))
+        return self._engine.frame
+
+    def replay(self, witness: Witness | None = None) -> None:
+        with self._journal.open("rb") as stream:
+            games, lines = _keys_by_game(stream)
+            seeded = ((self._seed(number), keys) for number, keys in enumerate(games, 1))
+            stream.seek(0)
+            entries = islice(chain.read(stream), lines)  # a session in play may have added more
+            self.position = next(entries)[1]
+            with closing(Reruns(self._installation, seeded)) as reruns:
+                for record, after in entries:
+                    try:
+                        reply = self._apply(record, reruns)
+                    except (JournalError, ReplayError) as error:
+                        raise type(error)(f"journal line {after.line}: {error}") from None
+                    self.position = after
+                    if witness:
+                        witness(record, self.ledger, reply)
+
+    def close(self) -> None:
+        self._close_engine()
+        self.receipts.close()
+
+    def _close_engine(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine:
+            engine.close()
+
+    def _seed(self, number: int) -> bytes:
+        return seeds.trial_seed(self._secret, *self.ledger.config.place(number))
+
+    def _apply(self, record: Record, reruns: Reruns) -> bytes:
+        if isinstance(record, Header):
+            raise JournalError("a second header")
+        frame = None
+        if isinstance(record, Pressed):
+            frame = self._compare(record.digests, self._next_frame())
+        elif isinstance(record, TrialStarted):
+            self._close_engine()
+            self._engine, first, self._frames = reruns.next_game()
+            frame = self._compare(record.digests, first)
+        self.ledger.apply(record, frame)
+        if isinstance(record, Requested):
+            self.receipts.note_request(record.body, self.position.offset)
+        elif isinstance(record, Replied):
+            self._compare_reply(reply := self.receipts.unpack(record))
+            return reply
+        return b""
+
+    def _next_frame(self) -> Frame:
+        if not self.ledger.playing:
+            raise JournalError("a key is pressed with no game being played")
+        try:
+            return next(self._frames)
+        except GameFault as fault:
+            raise ReplayError(str(fault)) from None
+
+    def _compare(self, recorded: str, frame: Frame) -> Frame:
+        replayed = frame.digests.hex()
+        if replayed == recorded:
+            return frame
+        parts = [
+            name
+            for index, name in enumerate(_DIGEST_PARTS)
+            if replayed[16 * index :][:16] != recorded[16 * index :][:16]
+        ]
+        raise ReplayError(f"the replayed game differs from the recorded one in its {' and '.join(parts)}")
+
+    def _compare_reply(self, body: bytes) -> None:
+        trial = self.ledger.trials[-1] if self.ledger.trials else None
+        expected = trial and (trial.number, trial.keys, trial.status, trial.frame.rows())
+        try:
+            state = from_json(body, cache_strings="keys")["state"]
+            stored = state and (state["trial"], state["frame"], state["status"], state["screen"])
+        except (ValueError, KeyError, TypeError):
+            raise JournalError("a stored reply is malformed") from None
+        if stored != expected:
+            raise ReplayError("a stored reply does not show the replayed game")

@@ -1,0 +1,166 @@
+"""Carries out a player's request exactly once, and words the reply."""
+
+import time
+from collections.abc import Iterable
+
+from silq_game.journal.receipts import Answer
+from silq_game.journal.records import Requested
+from silq_game.observe.messages import messages
+from silq_game.play.actions import script
+from silq_game.play.refusal import Refusal, Stop
+from silq_game.protocol import Act, Do, Event, Finish, Problem, Reply, Request, Start
+from silq_game.rules.ledger import Ledger, OpenRequest
+from silq_game.rules.score import Snapshot
+from silq_game.session.live import Ended, LiveSession
+
+# Past its allowance a journal takes only small requests that act, which the key budget bounds. So no
+# flood can fill the disk, and no honest player is ever locked out.
+ALLOWANCE_BYTES = 16 << 20
+ALLOWANCE_BYTES_PER_KEY = 2048
+SMALL_REQUEST_BYTES = 256
+# Longer than this, and a batch would keep the operator from stopping the session.
+BATCH_SECONDS = 10
+# More than this, and a reply might not fit a line of the journal.
+BATCH_MESSAGE_BYTES = 32 * 1024
+
+
+def answer(live: LiveSession, request: Request) -> Answer:
+    if stored := live.receipts.find(request.request_id):
+        if stored[0] == request:
+            return stored[1]
+        return _reply(live, request, Refusal("id_reused", "that request_id was used for another request"))
+    record = Requested(at=live.keep_time(), body=request)
+    try:
+        _open(live, record)
+        _carry_out(live, request)
+    except (Refusal, Stop, Ended) as interruption:
+        return _close(live, request, interruption)
+    return _close(live, request, None)
+
+
+def answer_interrupted(live: LiveSession, opened: OpenRequest) -> None:
+    """Gives the request that the last service left open its receipt."""
+    request, pressed = opened.body, len(opened.frames)
+    interruption: Exception | None = Refusal(
+        "interrupted", "the game service restarted during this request; read the state before going on"
+    )
+    try:
+        if isinstance(request, Act):
+            if not pressed:
+                _check(live.ledger, request)
+            # The next key may have reached the game. It is played now; those after it are not.
+            _play(live, request.keys[pressed : pressed + 1])
+            interruption = interruption if len(opened.frames) < len(request.keys) else None
+        elif opened.changed and not isinstance(request, Do):
+            interruption = None
+    except (Refusal, Ended) as ending:
+        interruption = ending
+    _close(live, request, interruption)
+
+
+def _open(live: LiveSession, record: Requested) -> None:
+    ledger = live.ledger
+    if not ledger.launch:
+        raise Refusal("not_launched", "the session has not been launched yet")
+    if ledger.ending:
+        raise Refusal("session_ended", f"the session is over ({ledger.ending})")
+    keys = sum(trial.keys for trial in ledger.trials)
+    if live.journal.position.offset < ALLOWANCE_BYTES + ALLOWANCE_BYTES_PER_KEY * keys:
+        live.write(record)
+    elif len(record.body.model_dump_json()) <= SMALL_REQUEST_BYTES:
+        live.write_if_it_acts(record)
+    else:
+        raise Refusal("flooding", "too many requests have played no key; send at most 25 keys at a time")
+
+
+def _check(ledger: Ledger, request: Request) -> None:
+    trial = ledger.playing
+    if not isinstance(request, Finish):
+        if trial:
+            raise Refusal("in_progress", f"game {trial.number} is not over; play on, or run `silq finish`")
+        if request.trial != ledger.next_trial:
+            raise Refusal("stale_trial", f"the next game is {ledger.next_trial}, not {request.trial}")
+    elif not trial:
+        raise Refusal("not_playing", "no game is in progress; `silq start` begins the next")
+    elif request.trial != trial.number:
+        raise Refusal("stale_trial", f"game {trial.number} is in progress, not game {request.trial}")
+    elif request.frame != trial.keys:
+        raise Refusal(
+            "stale_frame",
+            f"the game is at frame {trial.keys}, not {request.frame}; look at it, then decide again",
+        )
+
+
+def _carry_out(live: LiveSession, request: Request) -> None:
+    _check(live.ledger, request)
+    match request:
+        case Act():
+            _play(live, request.keys)
+        case Do():
+            _play(live, script(request.action, request.args, live))
+        case Finish():
+            live.retire()
+        case Start():
+            live.start()
+
+
+def _play(live: LiveSession, keys: Iterable[str]) -> None:
+    stop_at, message_bytes = time.monotonic() + BATCH_SECONDS, 0
+    for count, key in enumerate(keys, 1):
+        if time.monotonic() > stop_at:
+            raise Stop(f"the batch ran for {BATCH_SECONDS} s; send the rest again")
+        if message_bytes > BATCH_MESSAGE_BYTES:
+            raise Stop("there are many messages to read; send the rest again")
+        live.press(key, keys[count:] if isinstance(keys, str) else "")
+        message_bytes += len(live.frame.log)
+        if not live.ledger.playing:
+            raise Ended
+
+
+def _close(live: LiveSession, request: Request, interruption: Exception | None) -> Answer:
+    reply = _reply(live, request, interruption)
+    live.write_reply(reply)
+    return reply
+
+
+def _reply(live: LiveSession, request: Request, interruption: Exception | None) -> Answer:
+    ledger = live.ledger
+    opened = ledger.request or OpenRequest(request, b"")
+    events = list(messages(opened.frames, opened.earlier_log))
+    if isinstance(interruption, Stop):
+        events.append(Event(kind="stopped", text=str(interruption)))
+    if opened.changed or isinstance(interruption, Ended):
+        events += _milestones(ledger, request)
+    refusal = interruption if isinstance(interruption, Refusal) else None
+    reply = Reply(
+        error=Problem(code=refusal.code, message=str(refusal)) if refusal else None,
+        events=[*events],
+        unsent=_literal_keys(request)[len(opened.frames) :],
+        state=live.state(),
+    )
+    return encode(reply, 409 if refusal and not opened.changed else 200)
+
+
+def encode(reply: Reply | Snapshot, status: int = 200) -> Answer:
+    return Answer(status, reply.__pydantic_serializer__.to_json(reply))
+
+
+def _literal_keys(request: Request) -> str:
+    if isinstance(request, Act):
+        return request.keys
+    return request.args[0] if isinstance(request, Do) and request.action == "keys" and request.args else ""
+
+
+def _milestones(ledger: Ledger, request: Request) -> Iterable[Event]:
+    if trial := ledger.playing:
+        if type(request) is Start:
+            yield Event(
+                kind="trial_started", text=f"Game {trial.number} of {ledger.config.games} ({trial.phase})."
+            )
+    elif isinstance(request, Finish):
+        result = ledger.trials[-1].result()
+        cause = f" ({result.cause})" if result.cause else ""
+        follow = "" if ledger.ending else " `silq start` begins the next."
+        yield Event(kind="trial_ended", text=f"Game {result.trial} is over: {result.status}{cause}.{follow}")
+    if ledger.ending:
+        yield Event(kind="session_ended", text=f"The session is over: {ledger.ending}.")

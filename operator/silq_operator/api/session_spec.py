@@ -1,0 +1,53 @@
+"""The terms of one session, taken from its experiment's plan."""
+
+from pydantic import ConfigDict, Field
+
+from silq_operator.api.base import Model, Sha256, cel
+from silq_operator.api.generation import Generation
+from silq_operator.api.terms import (
+    AgentBudget,
+    ArmName,
+    Engine,
+    GameSchedule,
+    Limits,
+    Mode,
+    ModelName,
+    Pricing,
+    ReasoningEffort,
+    Review,
+)
+
+
+class SessionSpec(Model):
+    model_config = ConfigDict(json_schema_extra=cel(("self == oldSelf", "a Session's spec is frozen")))
+
+    experiment: str = Field(max_length=30)
+    """The Experiment that this session belongs to."""
+    arm: ArmName
+    """The arm that it belongs to."""
+    bundle: int = Field(ge=1)
+    """The seed set that it plays, counted from 1."""
+    model: ModelName
+    """The Inspect model that plays."""
+    reasoning_effort: ReasoningEffort | None = None
+    """Passed to the provider."""
+    generation: Generation = Generation()
+    """How the model is called."""
+    pricing: Pricing | None = None
+    """The model's prices."""
+    mode: Mode
+    """The experiment's mode."""
+    review: Review
+    """Whether admission needs a review."""
+    schedule: GameSchedule
+    """The games to play."""
+    limits: Limits
+    """The budgets."""
+    agent: AgentBudget
+    """The resources of the agent's pod."""
+    engine: Engine
+    """The game that must be played."""
+    plan_sha256: Sha256
+    """The hash of the experiment's plan."""
+    seed_commitment: Sha256
+    """The commitment to the bundle's secret."""

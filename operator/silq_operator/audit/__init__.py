@@ -1,0 +1,1 @@
+"""The checks that decide whether a finished session may be counted."""

@@ -1,0 +1,1 @@
+"""Where a study runs: on one machine or on a cluster."""

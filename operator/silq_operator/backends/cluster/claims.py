@@ -1,0 +1,151 @@
+"""Copies from sessions' claims, through read-only pods that the user makes."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+from typing import IO
+
+from silq_game.errors import SilqError
+from silq_operator.api.experiment import Experiment
+from silq_operator.api.session import Session
+from silq_operator.controller.kube import Namespace
+from silq_operator.controller.pod_view import PodView
+from silq_operator.controller.specs import names, pods, volumes
+from silq_operator.study import recorded
+
+WORKSPACE_MEBIBYTES = 256
+_PATIENCE_SECONDS = 300
+_READERS_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Claims:
+    kube: Namespace
+    experiment: Experiment
+    _readers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_READERS_AT_ONCE))
+
+    @property
+    def cache(self) -> Path:
+        """It stays, for `inspect view`. It holds seeds, so only its owner may enter."""
+        home, meta = (
+            Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"),
+            self.experiment.metadata,
+        )
+        root = home / "silq/evidence" / f"{meta.name}-{meta.uid}"
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return root.resolve()
+
+    async def copy(self, session: Session, parts: Sequence[str], target: Path) -> None:
+        """Replaces `target`, whole or not at all. An unaudited session may have left nothing."""
+        claim = volumes.evidence_name(self.experiment, session)
+        async with self._reading(session, claim, pods.EVIDENCE_USER) as pod:
+            if pod:
+                await asyncio.to_thread(_copy, self.kube.name, pod, parts, target)
+            elif session.status.audit:
+                raise SilqError(f"the evidence of {session.metadata.name} is gone: there is no claim {claim}")
+
+    async def copy_workspace(self, session: Session, target: Path) -> bool:
+        """The agent made these files, so only so much is taken. Returns whether that was all."""
+        claim = volumes.workspace_name(self.experiment, session)
+        async with self._reading(session, claim, pods.agent_user(session)) as pod:
+            if not pod:
+                raise SilqError(f"{session.metadata.name} has no workspace: there is no claim {claim}")
+            return await asyncio.to_thread(
+                _copy, self.kube.name, pod, ["home"], target, WORKSPACE_MEBIBYTES * 2**20
+            )
+
+    @asynccontextmanager
+    async def _reading(self, session: Session, claim: str, user: int) -> AsyncIterator[str | None]:
+        """A pod that mounts the claim, if there is one."""
+        images = recorded.plan_of(self.experiment)[0].environment.images
+        assert images, "a cluster's plan has images"
+        async with self._readers:
+            stored = await self.kube.get("PersistentVolumeClaim", claim)
+            if (
+                not stored
+                or stored["status"]["phase"] != "Bound"
+                or "deletionTimestamp" in stored["metadata"]
+            ):
+                yield None
+                return
+            await self._until_still(session)
+            pod = (await self.kube.create(pods.reader(stored, images, user)))["metadata"]["name"]
+            try:
+                await self._until_running(pod)
+                yield pod
+            finally:
+                await self.kube.delete("Pod", pod)
+
+    async def _until_still(self, session: Session) -> None:
+        """The pods of a session that has just failed, or been deleted, may still be writing."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        for writer in (names.child_name(session, role) for role in names.PLAY_ROLES):
+            while (pod := await self.kube.get("Pod", writer)) and (
+                pod["metadata"].get("labels", {}).get(names.SESSION_UID) == session.metadata.uid
+            ):
+                if time.monotonic() > deadline:
+                    raise SilqError(f"the pod {writer} has yet to go, and may still write evidence")
+                await asyncio.sleep(0.2)
+
+    async def _until_running(self, name: str) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while (found := await self.kube.get("Pod", name)) and not (pod := PodView.of(found)).ended:
+            if pod.running:
+                return
+            if time.monotonic() > deadline:
+                cause = ": ".join(pod.obstacle or ["no cause given"])
+                raise SilqError(f"the reader pod does not start: {cause}")
+            await asyncio.sleep(0.2)
+        raise SilqError("the reader pod ended before it could be read")
+
+
+def _copy(namespace: str, pod: str, parts: Sequence[str], target: Path, limit: int | None = None) -> bool:
+    """Returns False if `limit` cut the copy short."""
+    if not shutil.which("kubectl"):
+        raise SilqError("fetching evidence needs kubectl on PATH")
+    # A pod that never ran made no directory.
+    tar = ["tar", "--ignore-failed-read", "-cC", "/evidence", *parts]
+    remote = ["sh", "-c", f"{shlex.join(tar)} | head -c {limit}"] if limit else tar
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(dir=target.parent) as scratch,
+        tempfile.TemporaryFile(dir=scratch) as stream,
+    ):
+        command = ["kubectl", "exec", "--namespace", namespace, pod, "--", *remote]
+        done = subprocess.run(
+            command, stdout=stream, stderr=subprocess.PIPE, text=True, errors="replace", check=False
+        )
+        if done.returncode:
+            raise SilqError(f"cannot read the files of {target.name}: {done.stderr.strip()}")
+        whole = stream.seek(0, os.SEEK_END) != limit
+        stream.seek(0)
+        (root := Path(scratch, "copy").resolve()).mkdir()
+        try:
+            unpack(stream, parts, root)
+        except (tarfile.TarError, OSError) as error:
+            if whole:
+                raise SilqError(f"the files of {target.name} cannot be unpacked: {error}") from None
+        shutil.rmtree(target, ignore_errors=True)
+        root.rename(target)
+    return whole
+
+
+def unpack(stream: IO[bytes], parts: Sequence[str], root: Path) -> None:
+    """Plain files only, without their modes, and only within `parts`."""
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for member in archive:
+            path = (root / member.name).resolve()
+            if any(path.is_relative_to(root / part) for part in parts) and member.isfile():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
+                    shutil.copyfileobj(archive.extractfile(member) or BytesIO(), file)

@@ -1,0 +1,89 @@
+"""The chart's site, run with `python -m`. It may list resources and pods, no more."""
+
+import argparse
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from kubernetes.aio.client.api_client import ApiClient
+from kubernetes.aio.config.incluster_config import load_incluster_config
+
+from silq_game.http.serving import listen
+from silq_operator.api.experiment import Experiment
+from silq_operator.backends.cluster.cluster import Cluster
+from silq_operator.controller.kube import Namespace
+from silq_operator.controller.specs import names
+from silq_operator.site.arms import has_ended
+from silq_operator.site.live import Followed, Live
+from silq_operator.site.report import Report
+from silq_operator.site.resources import report_of
+from silq_operator.site.server import server
+
+_FRESH_SECONDS = 10
+
+
+async def _read_report(cluster: Cluster, experiment: Experiment) -> Report:
+    name = experiment.metadata.name
+    return report_of(experiment, await cluster.sessions(name), await cluster.trials(name))
+
+
+@dataclass(frozen=True)
+class _Reading:
+    version: str
+    at: float
+    report: Report
+
+    def holds_for(self, experiment: Experiment) -> bool:
+        settled = all(map(has_ended, self.report.sessions))
+        fresh = time.monotonic() - self.at < _FRESH_SECONDS
+        return self.version == experiment.metadata.resource_version and (settled or fresh)
+
+
+class ClusterSource:
+    def __init__(self, kube: Namespace) -> None:
+        self._kube = kube
+        self._readings: dict[str, _Reading] = {}
+
+    async def __call__(self) -> dict[str, Followed]:
+        addresses = {
+            pod["metadata"]["labels"].get(names.SESSION_UID): names.address(ip, names.SPECTATOR_PORT)
+            for pod in await self._kube.select("Pod", {names.ROLE: "game"})
+            if (ip := pod["status"].get("podIP"))
+        }
+        return {
+            f"{each.metadata.name}-{each.metadata.uid[:8]}": Followed(
+                await self._report(each),
+                {name: addresses[uid] for name, uid in each.status.launches.items() if uid in addresses},
+            )
+            for each in await Cluster(self._kube).experiments()
+            if each.status.plan
+        }
+
+    async def _report(self, experiment: Experiment) -> Report:
+        metadata = experiment.metadata
+        reading = self._readings.get(metadata.uid)
+        if not (reading and reading.holds_for(experiment)):
+            report = await _read_report(Cluster(Namespace(self._kube.client, metadata.namespace)), experiment)
+            reading = self._readings[metadata.uid] = _Reading(
+                metadata.resource_version, time.monotonic(), report
+            )
+        return reading.report
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--archive", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--listen", required=True, metavar="ADDRESS")
+    parser.add_argument("--namespace", default="", help="default: all")
+    options = parser.parse_args()
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    load_incluster_config()  # type: ignore[no-untyped-call]
+    async with ApiClient() as client:
+        source = ClusterSource(Namespace(client, options.namespace))
+        await server(Live(source, options.archive)).serve([listen(options.listen)])
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,50 @@
+"""`outcome.json`: how an attempt stands when no audit beside it says so. It can admit nothing."""
+
+from pathlib import Path
+from typing import Literal
+
+from silq_game.errors import SilqError
+from silq_operator.api.base import Model, Sha256
+from silq_operator.api.session import Admission, Reason
+from silq_operator.backends.local.directory import load_record, save_record
+from silq_operator.evidence.files import Evidence
+from silq_operator.site.report import NOT_EXPORTED, SessionReport
+
+
+class Outcome(Model):
+    version: Literal[1] = 1
+    files_sha256: Sha256
+    """Of whatever evidence lies beside it, hashed as an audit would."""
+    session: SessionReport
+
+
+def path_of(evidence: Evidence) -> Path:
+    return evidence.root / "outcome.json"
+
+
+def save(evidence: Evidence, session: SessionReport) -> None:
+    evidence.root.mkdir(parents=True, exist_ok=True)
+    save_record(path_of(evidence), Outcome(files_sha256=evidence.sha256(), session=session))
+
+
+def load(evidence: Evidence) -> Outcome | None:
+    if not (path := path_of(evidence)).exists():
+        return None
+    outcome = load_record(Outcome, path)
+    if outcome.session.admission.state not in ("Unadmitted", "Pending"):
+        raise SilqError(f"{path} is damaged: only an audit can pass a session")
+    return outcome
+
+
+def left_out(session: SessionReport) -> SessionReport:
+    """An attempt in an export of other sessions. Its free text stays behind with its evidence."""
+    if session.left_out:
+        return session
+    state = session.admission.state
+    was = session.phase if state == "Pending" else state
+    reasons = [Reason(code=NOT_EXPORTED, message=f"it was {was}, and this export leaves out its evidence")]
+    admission = Admission(reasons=reasons)
+    if state == "Unadmitted":
+        causes = [Reason(code=each.code, message="") for each in session.admission.reasons]
+        admission = Admission(state=state, reasons=causes + reasons)
+    return session.model_copy(update={"admission": admission, "reviews": []})

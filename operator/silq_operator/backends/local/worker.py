@@ -1,0 +1,152 @@
+"""One session's game, shell, runner and audit. Run with `python -m`, it takes SESSION and ENGINE.
+
+It is detached from `silqctl`, inherits the session's lock from it, and may be killed and started again at
+any moment.
+"""
+
+import asyncio
+import os
+import shutil
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from silq_game.durable import write_atomically
+from silq_game.engine.registry import manual_text
+from silq_game.errors import SilqError
+from silq_game.http.protected_client import ProtectedClient
+from silq_operator.backends.local.children import Child, until_silent
+from silq_operator.backends.local.confinement import AgentShell
+from silq_operator.backends.local.directory import SessionDirectory
+from silq_operator.backends.local.memory import MemoryGauge
+
+STOP_POLL_SECONDS = 0.1
+SHELL_PATIENCE_SECONDS = 30
+_RUNTIME_PREFIX = "silq-worker-"
+
+
+class Worker:
+    def __init__(self, session: SessionDirectory, engine: str, runtime: Path) -> None:
+        self._session, self._engine, self._runtime = session, engine, runtime
+        self._launch = session.launch()
+        self._memory = MemoryGauge(session.peak_memory)
+        self._shared = runtime / "agent"
+        self._shell_socket = f"{runtime}/shell.sock"
+
+    async def work(self) -> None:
+        # Once an audit has begun, play is over for good, whatever has since happened to the evidence.
+        if not self._session.audit.exists():
+            await self._play()
+            self._session.audit.mkdir()
+        await self._module(
+            "audit",
+            ["silq_operator.evidence.audit", "--evidence", self._session.root],
+            ["--engine", self._engine, "--verdict", os.devnull],
+        ).run_to_success()
+
+    async def _play(self) -> None:
+        self._shared.mkdir()
+        if self._engine != "drill" and (manual := manual_text(Path(self._engine))):
+            (self._shared / "manual.txt").write_text(manual)
+        # Bound here, out of the agent's reach, so that it cannot point the runner at some other socket.
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(self._shell_socket)
+            listener.listen()
+            async with asyncio.TaskGroup() as group:
+                services = [
+                    group.create_task(child.keep_running()) for child in (self._game(), self._shell(listener))
+                ]
+                services.insert(0, group.create_task(self._memory.keep_sampling()))
+                services.append(stopping := group.create_task(self._stop_on_request()))
+                if self._session.stop_request.exists():
+                    await stopping
+                await self._runner().run_to_success()
+                for service in services:
+                    service.cancel()
+
+    async def _stop_on_request(self) -> None:
+        game = ProtectedClient(self._session.protected_address, self._launch.protected_token)
+        async with aclosing(game):
+            while True:
+                if self._session.stop_request.exists():
+                    with suppress(httpx.HTTPError):
+                        await game.finalise("stopped")
+                        return
+                await asyncio.sleep(STOP_POLL_SECONDS)
+
+    def _game(self) -> Child:
+        return self._module(
+            "game",
+            ["silq_game.server", "--engine", self._engine, "--state", self._session.state],
+            ["--public", f"unix:{self._shared}/public.sock", "--protected", self._session.protected_address],
+            ["--spectator", self._session.spectator_address],
+            SILQ_CONFIG=self._launch.assignment.config.model_dump_json(),
+            SILQ_SEED=self._launch.seed,
+            SILQ_TOKEN=self._launch.token,
+            SILQ_PROTECTED_TOKEN=self._launch.protected_token,
+        )
+
+    def _shell(self, listener: socket.socket) -> Child:
+        launch, root = self._launch, self._session.root
+        hidden = [root.parent.parent, Path(self._engine)]
+        shell = AgentShell(launch.assignment, root, self._shared, hidden, listener.fileno())
+        environment = shell.environment | {"SILQ_TOKEN": launch.token, "SILQ_SHELL_TOKEN": launch.shell_token}
+        return Child(
+            shell.argv,
+            environment,
+            self._session.output("shell"),
+            [listener.fileno()],
+            shell.prepare,
+            lambda: until_silent(self._shell_socket, SHELL_PATIENCE_SECONDS),
+            self._memory.follow,
+        )
+
+    def _runner(self) -> Child:
+        return self._module(
+            "runner",
+            ["silq_operator.runner", "--evidence", self._session.root],
+            SILQ_PROTECTED_URL=self._session.protected_address,
+            SILQ_PROTECTED_TOKEN=self._launch.protected_token,
+            SILQ_SHELL_URL=f"unix:{self._shell_socket}",
+            SILQ_SHELL_TOKEN=self._launch.shell_token,
+            SILQ_LEASE=self._launch.lease,
+        )
+
+    def _module(self, name: str, *arguments: list[str | Path], **settings: str) -> Child:
+        argv = [sys.executable, "-Pm", *(str(word) for words in arguments for word in words)]
+        settings |= {
+            "SILQ_ASSIGNMENT": self._launch.assignment.model_dump_json(),
+            "TMPDIR": str(self._runtime),
+        }
+        return Child(argv, os.environ | settings, self._session.output(name))
+
+
+@contextmanager
+def _runtime_directory(link: Path) -> Iterator[Path]:
+    if link.resolve().name.startswith(_RUNTIME_PREFIX):
+        shutil.rmtree(link.resolve(), ignore_errors=True)  # a killed worker's
+    link.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_RUNTIME_PREFIX, ignore_cleanup_errors=True) as directory:
+        link.symlink_to(directory)
+        try:
+            yield link.resolve()
+        finally:
+            link.unlink()
+
+
+def main(directory: str, engine: str) -> None:
+    session = SessionDirectory(Path(directory))
+    try:
+        with _runtime_directory(session.runtime) as runtime:
+            asyncio.run(Worker(session, engine, runtime).work())
+    except* (SilqError, OSError) as errors:
+        write_atomically(session.failure, str(errors.exceptions[0]).encode())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""Who plays: the scaffolds that drive a model, and the scripted baselines."""

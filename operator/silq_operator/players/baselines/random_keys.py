@@ -1,0 +1,18 @@
+"""`silq/random`: the floor that any player should beat."""
+
+import random
+import string
+
+from silq_game.protocol import State
+from silq_operator.players.baselines.policy import Move, Policy
+
+KEYS = string.ascii_letters + string.digits + string.punctuation + " \r\t\x1b"
+BATCH = 32
+
+
+class RandomKeys(Policy):
+    def __init__(self) -> None:
+        self._chance = random.Random(0)
+
+    def play(self, state: State) -> Move:
+        return Move("raw", "".join(self._chance.choices(KEYS, k=BATCH)))

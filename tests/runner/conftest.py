@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from silq_operator.runner.sandbox import ShellSandbox
-from silq_operator.runner.shell import Shell
+from silq_operator.sandbox.environment import ShellSandbox
+from silq_operator.sandbox.shell import Shell
 from tests.runner.mock_provider import MockProvider
 from tests.runner.rig import Rig, assignment_for
 

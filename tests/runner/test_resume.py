@@ -101,7 +101,7 @@ def test_a_command_cut_off_by_a_shell_restart_is_reported_and_not_repeated(sessi
 
 
 def test_a_shell_that_stays_away_stops_the_session_with_that_cause(session, provider):
-    impatient = "import silq_operator.runner.shell as shell; shell.assigned_shell.__defaults__ = (0.2,)"
+    impatient = "import silq_operator.sandbox.shell as shell; shell.assigned_shell.__defaults__ = (0.2,)"
     rig = session()
     rig.start_game()
     rig.start_shell()

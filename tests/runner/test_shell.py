@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from silq_client.shell_server.server import KEPT_RESULT_BYTES
 from silq_client.shell_server.wire import MAX_REQUEST_BYTES, Command, CommandResult
-from silq_operator.runner.shell import OutcomeUnknownError, Shell, ShellLostError
+from silq_operator.sandbox.shell import OutcomeUnknownError, Shell, ShellLostError
 
 
 def bash(script, id="one", limit=1000):

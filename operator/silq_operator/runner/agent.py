@@ -15,8 +15,8 @@ from silq_operator.evidence import logbook
 from silq_operator.runner.conversation import Conversation, stored
 from silq_operator.runner.game import GameClient
 from silq_operator.runner.provider import Provider, ProviderError
-from silq_operator.runner.sandbox import ShellSandbox, Ticket, ticket
-from silq_operator.runner.shell import OutcomeUnknownError, ShellLostError
+from silq_operator.sandbox.environment import ShellSandbox, Ticket, ticket
+from silq_operator.sandbox.shell import OutcomeUnknownError, ShellLostError
 from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 

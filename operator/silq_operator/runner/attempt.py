@@ -17,8 +17,8 @@ from silq_operator.evidence.files import Evidence, file_sha256
 from silq_operator.runner import scorers
 from silq_operator.runner.game import RefusedError
 from silq_operator.runner.provider import check_key, open_model
-from silq_operator.runner.shell import assigned_shell
 from silq_operator.runner.task import assigned, assigned_game
+from silq_operator.sandbox.shell import assigned_shell
 from silq_operator.study.admission import differences_from
 from silq_operator.study.assignment import Assignment
 

@@ -18,7 +18,7 @@ from inspect_ai.util import (
 )
 
 from silq_client.shell_server.wire import Command, CommandResult
-from silq_operator.runner.shell import Shell, assigned_shell
+from silq_operator.sandbox.shell import Shell, assigned_shell
 
 FILE_TIMEOUT_SECONDS = 600
 

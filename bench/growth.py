@@ -41,8 +41,8 @@ from tests.runner.rig import assignment_for
 SIZES = (10_000, 100_000)
 COMMANDS = ("state", "inventory", "overall", "history", "history 100", "redraw", "retry", "guide")
 ROUNDS = 15
-CONTEXT_TOKENS = prompt.UNKNOWN_CONTEXT_TOKENS * prompt.CONTEXT_SHARE
-TOOLS = [{"type": "function", "function": {"name": "bash", "description": prompt.BASH}}]
+CONTEXT_TOKENS = prompt.CURRENT.context.unknown_window * prompt.CURRENT.context.share
+TOOLS = [{"type": "function", "function": {"name": "bash", "description": prompt.CURRENT.tool_description}}]
 
 
 def shell(command: str) -> str:
@@ -56,13 +56,13 @@ def shell(command: str) -> str:
 
 def converse(conversation: Conversation, assignment: Assignment, keys: int) -> None:
     conversation.record(logbook.Attempt(keys=0))
-    conversation.say(ChatMessageSystem(content=prompt.SYSTEM))
-    conversation.say(ChatMessageUser(content=prompt.task(assignment.config)))
+    conversation.say(ChatMessageSystem(content=prompt.CURRENT.system))
+    conversation.say(ChatMessageUser(content=prompt.task(prompt.CURRENT, assignment.config)))
     player, shown, previous = Player(), "", {}
     while player.keys < keys:
         command = player.answer(shown)
         if conversation.tokens > CONTEXT_TOKENS:
-            notice = stored(ChatMessageUser(content=prompt.CONTEXT_CUT))
+            notice = stored(ChatMessageUser(content=prompt.CURRENT.notices.context_cut))
             conversation.record(logbook.Cut(kept=conversation.newer_half(), message=notice))
         messages = [{"role": each.role, "content": each.content} for each in conversation.context]
         request = {"model": "player", "messages": messages, "tools": TOOLS}

@@ -67,7 +67,7 @@ def test_a_model_that_will_not_go_on_forfeits_and_only_keys_earn_new_reminders(s
     rig = session(schedule={"scored": 2}).start()
     provider.next().say("No.")
     provider.next().run(r"silq start; silq raw '\r'")
-    for _ in range(prompt.MAX_NUDGES):
+    for _ in range(prompt.CURRENT.max_reminders):
         provider.next().say("No.")
         provider.next().run("true")
     provider.next().say("No.")
@@ -81,7 +81,7 @@ def test_a_full_context_is_cut_and_play_goes_on(session, provider):
         provider.next().run(f"echo {turn}")
     provider.next().run("echo 5", tokens=10_000_000)
     cut = provider.next()
-    assert (cut.results, cut.notices) == (["3", "4", "5"], [prompt.CONTEXT_CUT])
+    assert (cut.results, cut.notices) == (["3", "4", "5"], [prompt.CURRENT.notices.context_cut])
     assert cut.body["input"][:2] == provider.received[0]["input"]
     cut.fail(400, "context_length_exceeded")
     cut_again = provider.next()

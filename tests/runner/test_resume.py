@@ -92,7 +92,7 @@ def test_a_command_cut_off_by_a_shell_restart_is_reported_and_not_repeated(sessi
 
     told = provider.next()
     assert "outcome of this command is unknown" in told.results[0]
-    assert (told.results[1], told.notices[0]) == ("next", prompt.SHELL_RESTARTED)
+    assert (told.results[1], told.notices[0]) == ("next", prompt.CURRENT.notices.shell_restarted)
     assert (rig.workspace / "count").read_text() == "ran\n"
     told.run(RETIRE)
     report = rig.audit()

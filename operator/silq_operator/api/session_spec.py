@@ -4,6 +4,7 @@ from pydantic import ConfigDict, Field
 
 from silq_operator.api.base import Model, Sha256, cel
 from silq_operator.api.generation import Generation
+from silq_operator.api.scaffold import Scaffold
 from silq_operator.api.terms import (
     AgentBudget,
     ArmName,
@@ -33,6 +34,8 @@ class SessionSpec(Model):
     """Passed to the provider."""
     generation: Generation = Generation()
     """How the model is called."""
+    scaffold: Scaffold | None = None
+    """The prompts and policies of play. Absent under a plan of version 1."""
     pricing: Pricing | None = None
     """The model's prices."""
     mode: Mode

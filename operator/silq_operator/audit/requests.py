@@ -42,7 +42,9 @@ def of_settings(assignment: Assignment, request: Json) -> Iterator[Finding]:
     if not assignment.model.endswith(f"/{request.get('model')}"):
         yield _mismatch(assignment, f"the model is not {assignment.model}")
     tools = [tool.get("function", tool) for tool in parts(request.get("tools"))]
-    if [(tool.get("name"), tool.get("description")) for tool in tools] != [("bash", prompt.BASH)]:
+    if [(tool.get("name"), tool.get("description")) for tool in tools] != [
+        ("bash", assignment.script.tool_description)
+    ]:
         yield _mismatch(assignment, "the tools are not the one `bash` tool")
     effort = request.get("reasoning_effort") or _inside(request, "reasoning", "effort")
     sent = {"reasoning_effort": effort or _inside(request, "output_config", "effort")}
@@ -61,11 +63,14 @@ def of_settings(assignment: Assignment, request: Json) -> Iterator[Finding]:
 def _findings(
     assignment: Assignment, records: Sequence[logbook.Record], transcript: Transcript
 ) -> Iterator[tuple[int, Finding]]:
-    opening = [("system", prompt.SYSTEM), ("user", prompt.task(assignment.config))]
+    opening = [
+        ("system", assignment.script.system),
+        ("user", prompt.task(assignment.script, assignment.config)),
+    ]
     if transcript.contexts and transcript.told[:PROMPT_MESSAGES] != opening:
         yield 1, fatal("PromptMismatch", "the conversation does not open with the plan's prompt")
     for position, message in enumerate(transcript.told[PROMPT_MESSAGES:], PROMPT_MESSAGES):
-        if message and message[0] != "tool" and not prompt.is_notice(message[1]):
+        if message and message[0] != "tool" and not prompt.is_notice(assignment.script.notices, message[1]):
             number = 1 + sum(end <= position for _, end in transcript.contexts)
             yield number, fatal("PromptMismatch", "the model was told something that the runner never says")
 

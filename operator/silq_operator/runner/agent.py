@@ -26,12 +26,12 @@ STOP_POLL_SECONDS = 1
 def bash_tool(environment: SandboxEnvironment) -> ToolDef:
     async def bash(command: str) -> str:
         try:
-            result = await environment.exec(["bash", "-c", command], timeout=prompt.COMMAND_SECONDS)
+            result = await environment.exec(["bash", "-c", command], timeout=prompt.CURRENT.command_seconds)
         except OutcomeUnknownError as error:
             raise ToolError(prompt.outcome_unknown(str(error))) from None
         return prompt.command_output(result.stdout, result.stderr, result.returncode)
 
-    return ToolDef(bash, "bash", prompt.BASH, {"command": prompt.BASH_COMMAND})
+    return ToolDef(bash, "bash", prompt.CURRENT.tool_description, {"command": prompt.CURRENT.tool_parameter})
 
 
 class Agent:
@@ -86,13 +86,15 @@ class Agent:
 
     async def _play(self, interrupted_at: float) -> None:
         conversation = self._conversation
-        task = prompt.task(self._assignment.config)
-        opening = (ChatMessageSystem(content=prompt.SYSTEM), ChatMessageUser(content=task))
+        task = prompt.task(prompt.CURRENT, self._assignment.config)
+        opening = (ChatMessageSystem(content=prompt.CURRENT.system), ChatMessageUser(content=task))
         for message in opening[len(conversation.messages) :]:
             conversation.say(message)
         if interrupted_at:
             await self._run_tools(first_sent_before=True)
-            news = prompt.resumed(await self._game.snapshot(), interrupted_at, time.time())
+            news = prompt.resumed(
+                prompt.CURRENT.notices, await self._game.snapshot(), interrupted_at, time.time()
+            )
             conversation.say(ChatMessageUser(content=news))
 
         while not (snapshot := await self._game.snapshot()).ending:
@@ -110,16 +112,16 @@ class Agent:
         while conversation.unrun:
             call = conversation.unrun[0]
             ticket.set(Ticket(f"{call.id}/{len(conversation.messages)}", sent_before))
-            (result,), _ = await execute_tools([call], self._tools, prompt.MAX_OUTPUT_BYTES)
+            (result,), _ = await execute_tools([call], self._tools, prompt.CURRENT.max_output_bytes)
             conversation.say(result)
             sent_before = False
         if len(conversation.boots) > boots:
-            conversation.say(ChatMessageUser(content=prompt.SHELL_RESTARTED))
+            conversation.say(ChatMessageUser(content=prompt.CURRENT.notices.shell_restarted))
 
     def _nudge(self, keys: int) -> bool:
-        left = prompt.MAX_NUDGES - self._conversation.nudges_at(keys)
+        left = prompt.CURRENT.max_reminders - self._conversation.nudges_at(keys)
         if left:
-            message = stored(ChatMessageUser(content=prompt.go_on(left - 1)))
+            message = stored(ChatMessageUser(content=prompt.CURRENT.notices.reminder.format(left=left - 1)))
             self._conversation.record(logbook.Nudged(message=message, keys=keys))
         return left > 0
 
@@ -128,7 +130,7 @@ class Agent:
         if not conversation.overflowed and conversation.tokens <= self._provider.context_budget:
             return
         if (kept := conversation.newer_half()) is not None:
-            notice = stored(ChatMessageUser(content=prompt.CONTEXT_CUT))
+            notice = stored(ChatMessageUser(content=prompt.CURRENT.notices.context_cut))
             conversation.record(logbook.Cut(kept=kept, message=notice))
         elif conversation.overflowed:
             raise ProviderError("the prompt alone does not fit the model's context")

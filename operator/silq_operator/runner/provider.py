@@ -40,7 +40,6 @@ from silq_operator.evidence.logbook import (
 )
 from silq_operator.runner.conversation import Conversation, storable, stored
 from silq_operator.runner.game import RefusedError
-from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import Tokens
 
@@ -115,8 +114,10 @@ class Provider:
         )
         self._previous: Json = {}
         info = get_model_info(model)
-        capacity = (info and info.input_tokens) or prompt.UNKNOWN_CONTEXT_TOKENS
-        self.context_budget = assignment.generation.context_tokens or int(capacity * prompt.CONTEXT_SHARE)
+        capacity = (info and info.input_tokens) or assignment.script.context.unknown_window
+        self.context_budget = assignment.generation.context_tokens or int(
+            capacity * assignment.script.context.share
+        )
 
     async def ask(self) -> None:
         conversation, first_event = self._conversation, transcript().history.event_count

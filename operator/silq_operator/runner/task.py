@@ -34,7 +34,7 @@ def sil_q(evidence: str) -> Task:
     """Start it with `python -m silq_operator.runner`, which holds the lock and opens the logbook."""
     assignment = assigned()
     return Task(
-        dataset=[Sample(id=assignment.name, input=prompt.task(assignment.config))],
+        dataset=[Sample(id=assignment.name, input=prompt.task(assignment.script, assignment.config))],
         solver=play(evidence),
         scorer=[scorers.win(), scorers.depth(), scorers.acquisition(), scorers.ascent(), scorers.endings()],
         sandbox="silq",

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from silq_game.rules.config import EngineIdentity, SessionConfig
 from silq_operator.api.generation import Generation
 from silq_operator.api.plan import Plan
+from silq_operator.api.scaffold import Scaffold
 from silq_operator.api.session import Session
 from silq_operator.api.session_spec import SessionSpec
+from silq_operator.study import prompt
 from silq_operator.study.pricing import prices
 
 
@@ -22,6 +24,10 @@ class Assignment(SessionSpec):
     @property
     def spec(self) -> SessionSpec:
         return SessionSpec(**{field: getattr(self, field) for field in SessionSpec.model_fields})
+
+    @property
+    def script(self) -> Scaffold:
+        return self.scaffold or prompt.FIRST
 
     @property
     def identity(self) -> EngineIdentity:

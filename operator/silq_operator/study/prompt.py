@@ -1,20 +1,17 @@
-"""All that the runner says to a model, and the numbers that shape its play. The plan hashes this file."""
+"""The scaffolds that plans are made with, and the messages that a scaffold's templates produce."""
 
 import re
+from functools import cache
+from string import Formatter
 
 from silq_game.durations import format_duration
 from silq_game.rules.config import SessionConfig
 from silq_game.rules.score import Snapshot
+from silq_operator.api.scaffold import ContextPolicy, Notices, Scaffold
 
-COMMAND_SECONDS = 300
-MAX_OUTPUT_BYTES = 32 * 1024
-MAX_NUDGES = 5
-"""Times in a row that a model is told to go on, with no key pressed in between, before it forfeits."""
-CONTEXT_SHARE = 0.75
-"""How full the model's context may get before its older half is cut."""
-UNKNOWN_CONTEXT_TOKENS = 128_000
-
-SYSTEM = """\
+FIRST = Scaffold(
+    version=1,
+    system="""\
 You are playing Sil-Q, a roguelike, through the `silq` command in a bash shell. You win a game by \
 descending into Angband, cutting a Silmaril from Morgoth's crown and escaping with it. Death is final.
 
@@ -23,34 +20,99 @@ Run `silq guide` first: it explains the interface. `silq manual` prints the game
 You work alone, and nobody will answer questions. You may write notes and programs in your working \
 directory, which lasts through all your games. When this conversation grows too long its older part is \
 dropped, so keep in files what you want to remember. There is no network. Play only through `silq` and \
-the public API that it uses."""
-
-BASH = (
-    "Run a bash command in your working directory. Each call is a new shell, and calls run one after "
-    f"another. A command is killed after {COMMAND_SECONDS} seconds; output beyond {MAX_OUTPUT_BYTES} bytes "
-    "is cut."
+the public API that it uses.""",
+    task="Your games, each in a new dungeon: {practice}{scored} scored. Win as many scored games as you can. "
+    "A game may take {game_time} and {keys} keys, and all games together {session_time}. The clock runs "
+    "while you think. A game that runs out of time or keys, or that you never start, is lost. "
+    "Begin each game with `silq start`.",
+    practice="{games} for practice, which do not count, and then ",
+    tool_description="Run a bash command in your working directory. Each call is a new shell, and calls run "
+    "one after another. A command is killed after 300 seconds; output beyond 32768 bytes is cut.",
+    tool_parameter="The command to run.",
+    command_seconds=300,
+    max_output_bytes=32768,
+    max_reminders=5,
+    refusal_seconds=0,
+    context=ContextPolicy(share=0.75, unknown_window=128_000, kept_share=0.5),
+    notices=Notices(
+        reminder="Games remain, and only tool calls play them. Go on: `silq overall` shows the schedule. "
+        "Reminders left before you forfeit the remaining games: {left}.",
+        context_cut="The older part of this conversation was dropped to make room. Your files and the game "
+        "are unchanged. `silq guide` explains the interface, `silq overall` shows the schedule and "
+        "`silq state` the game.",
+        shell_restarted="Your shell was restarted, as happens when it runs out of memory, disk or processes, "
+        "or is moved. Background processes are gone. Your files and the game are unchanged.",
+        resumed="This conversation was interrupted for {away}, through no fault of yours, and the clock ran "
+        "on. {games} Time left in all: {left}. Check `silq state` before you go on.",
+        game_in_play="Game {game} is still in play, after {keys} keys.",
+        game_ended="Game {game} ended meanwhile: {outcome}.",
+        no_game="No game is in play.",
+    ),
 )
-BASH_COMMAND = "The command to run."
+"""What plans of version 1, which store no scaffold, were played with. Their audits need it unchanged."""
 
-CONTEXT_CUT = (
-    "The older part of this conversation was dropped to make room. Your files and the game are unchanged. "
-    "`silq guide` explains the interface, `silq overall` shows the schedule and `silq state` the game."
+CURRENT = FIRST.model_copy(
+    update={
+        "version": 2,
+        "refusal_seconds": 600,
+        "context": FIRST.context.model_copy(update={"most_tokens": 200_000}),
+        "notices": FIRST.notices.model_copy(
+            update={
+                "turns_withdrawn": "The latest turns of this conversation were dropped, because the model's "
+                "provider would not accept them. What their commands did to your files and the game still "
+                "holds. Check `silq state` before you go on."
+            }
+        ),
+    }
 )
-SHELL_RESTARTED = (
-    "Your shell was restarted, as happens when it runs out of memory, disk or processes, or is moved. "
-    "Background processes are gone. Your files and the game are unchanged."
-)
+"""What new plans store."""
 
 
-def task(config: SessionConfig) -> str:
-    practice = f"{config.practice} for practice, which do not count, and then " if config.practice else ""
-    return (
-        f"Your games, each in a new dungeon: {practice}{config.scored} scored. Win as many scored games as "
-        f"you can. A game may take {format_duration(config.game_seconds)} and {config.keys_per_game} keys, "
-        f"and all games together {format_duration(config.session_seconds)}. The clock runs while you think. "
-        "A game that runs out of time or keys, or that you never start, is lost. "
-        "Begin each game with `silq start`."
+def task(scaffold: Scaffold, config: SessionConfig) -> str:
+    return scaffold.task.format(
+        practice=scaffold.practice.format(games=config.practice) if config.practice else "",
+        scored=config.scored,
+        game_time=format_duration(config.game_seconds),
+        keys=config.keys_per_game,
+        session_time=format_duration(config.session_seconds),
     )
+
+
+def resumed(notices: Notices, snapshot: Snapshot, since: float, now: float) -> str:
+    """Says only what `silq overall` would."""
+    games = [
+        notices.game_in_play.format(game=trial.trial, keys=trial.keys)
+        if trial.status == "playing"
+        else notices.game_ended.format(game=trial.trial, outcome=trial.status.replace("_", " "))
+        for trial in snapshot.trials
+        if trial.status == "playing" or (trial.ended_at or 0) > since
+    ]
+    return notices.resumed.format(
+        away=format_duration(now - since),
+        games=" ".join(games) or notices.no_game,
+        left=format_duration((snapshot.deadline or now) - now),
+    )
+
+
+def is_notice(notices: Notices, text: str) -> bool:
+    """Whether the runner may say this after the prompt."""
+    fixed = (notices.context_cut, notices.turns_withdrawn, notices.shell_restarted)
+    return text in fixed or _templated_notices(notices).fullmatch(text) is not None
+
+
+@cache
+def _templated_notices(notices: Notices) -> re.Pattern[str]:
+    number, duration = r"\d+", r"[-\dhms]+"
+    in_play = _pattern(notices.game_in_play, game=number, keys=number)
+    ended = _pattern(notices.game_ended, game=number, outcome="[a-z ]+")
+    games = f"(?:{re.escape(notices.no_game)}|(?:{in_play}|{ended})(?: (?:{in_play}|{ended}))*)"
+    resumed = _pattern(notices.resumed, away=duration, games=games, left=duration)
+    return re.compile(f"{_pattern(notices.reminder, left=number)}|{resumed}")
+
+
+def _pattern(template: str, **fields: str) -> str:
+    pieces = Formatter().parse(template)
+    return "".join(re.escape(text) + (fields[name] if name else "") for text, name, _, _ in pieces)
 
 
 def command_output(stdout: str, stderr: str, status: int) -> str:
@@ -63,40 +125,3 @@ def outcome_unknown(reason: str) -> str:
         f"The outcome of this command is unknown: {reason}. It may have run wholly, partly or not at all, "
         "and it was not run again. Check `silq state` and your files before you go on."
     )
-
-
-def go_on(nudges_left: int) -> str:
-    return (
-        "Games remain, and only tool calls play them. Go on: `silq overall` shows the schedule. "
-        f"Reminders left before you forfeit the remaining games: {nudges_left}."
-    )
-
-
-def resumed(snapshot: Snapshot, since: float, now: float) -> str:
-    """Says only what `silq overall` would."""
-    news = [
-        f"Game {trial.trial} is still in play, after {trial.keys} keys."
-        if trial.status == "playing"
-        else f"Game {trial.trial} ended meanwhile: {trial.status.replace('_', ' ')}."
-        for trial in snapshot.trials
-        if trial.status == "playing" or (trial.ended_at or 0) > since
-    ]
-    return (
-        f"This conversation was interrupted for {format_duration(now - since)}, through no fault of yours, "
-        f"and the clock ran on. {' '.join(news) or 'No game is in play.'} "
-        f"Time left in all: {format_duration((snapshot.deadline or now) - now)}. "
-        "Check `silq state` before you go on."
-    )
-
-
-def is_notice(text: str) -> bool:
-    """Whether the runner may say this after the prompt."""
-    fixed = (CONTEXT_CUT, SHELL_RESTARTED, *map(go_on, range(MAX_NUDGES)))
-    return text in fixed or _RESUMED.fullmatch(text) is not None
-
-
-_RESUMED = re.compile(
-    r"This conversation was interrupted for [-\dhms]+, through no fault of yours, and the clock ran on\. "
-    r"(No game is in play\. |(Game \d+ (is still in play, after \d+ keys|ended meanwhile: [a-z ]+)\. )+)"
-    r"Time left in all: [-\dhms]+\. Check `silq state` before you go on\."
-)

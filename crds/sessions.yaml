@@ -155,6 +155,128 @@ spec:
                 type: object
                 default: {}
                 description: How the model is called.
+              scaffold:
+                properties:
+                  version:
+                    description: The version of what is code and not data here, such as how a command's output is
+                      worded.
+                    minimum: 1
+                    type: integer
+                  system:
+                    description: The system prompt.
+                    type: string
+                  task:
+                    description: The first message. It has `{practice}`, `{scored}`, `{game_time}`, `{keys}` and
+                      `{session_time}`.
+                    type: string
+                  practice:
+                    description: '`{practice}`, if there are practice games. It has `{games}`.'
+                    type: string
+                  toolDescription:
+                    description: What the model is told of its `bash` tool.
+                    type: string
+                  toolParameter:
+                    description: What the model is told of that tool's one parameter.
+                    type: string
+                  commandSeconds:
+                    description: How long a command may run.
+                    minimum: 1
+                    type: integer
+                  maxOutputBytes:
+                    description: How much of a command's output the model is shown.
+                    minimum: 1
+                    type: integer
+                  maxReminders:
+                    description: How often a model is told to go on, with no key pressed in between, before it forfeits.
+                    minimum: 0
+                    type: integer
+                  refusalSeconds:
+                    description: How long a provider may refuse the conversation before play ends and a reviewer
+                      decides.
+                    minimum: 0
+                    type: integer
+                  context:
+                    properties:
+                      share:
+                        description: The share of the model's window that the conversation may fill before it is
+                          cut.
+                        exclusiveMinimum: true
+                        maximum: 1
+                        type: number
+                        minimum: 0
+                      unknownWindow:
+                        description: The window, in tokens, of a model that Inspect does not know.
+                        minimum: 1
+                        type: integer
+                      mostTokens:
+                        minimum: 1
+                        type: integer
+                        description: The size at which the conversation is cut at the latest, unless the arm sets
+                          `contextTokens`.
+                      keptShare:
+                        description: The most of the conversation, by size, that a cut keeps.
+                        exclusiveMaximum: 1
+                        exclusiveMinimum: true
+                        type: number
+                        minimum: 0
+                    required:
+                    - share
+                    - unknownWindow
+                    - keptShare
+                    type: object
+                    description: When and how the conversation is cut.
+                  notices:
+                    properties:
+                      reminder:
+                        description: For a reply with no tool call. `{left}` is the number of reminders left.
+                        type: string
+                      contextCut:
+                        description: For when the older turns are dropped to make room.
+                        type: string
+                      turnsWithdrawn:
+                        type: string
+                        description: For when the newest turns are dropped because the provider will not accept
+                          them.
+                      shellRestarted:
+                        description: For when the agent's shell has restarted.
+                        type: string
+                      resumed:
+                        description: For a new runner. It has `{away}`, `{games}` and `{left}`.
+                        type: string
+                      gameInPlay:
+                        description: Part of `{games}`. It has `{game}` and `{keys}`.
+                        type: string
+                      gameEnded:
+                        description: Part of `{games}`. It has `{game}` and `{outcome}`.
+                        type: string
+                      noGame:
+                        description: '`{games}`, if there is nothing to tell.'
+                        type: string
+                    required:
+                    - reminder
+                    - contextCut
+                    - shellRestarted
+                    - resumed
+                    - gameInPlay
+                    - gameEnded
+                    - noGame
+                    type: object
+                    description: All that the runner says to the model after the first message.
+                required:
+                - version
+                - system
+                - task
+                - practice
+                - toolDescription
+                - toolParameter
+                - commandSeconds
+                - maxOutputBytes
+                - maxReminders
+                - refusalSeconds
+                - context
+                - notices
+                type: object
+                description: The prompts and policies of play. Absent under a plan of version 1.
               pricing:
                 properties:
                   input:

@@ -36,7 +36,7 @@ class Processes:
         """Returns when the command itself ends; what it left in the background runs on."""
         try:
             with contextlib.ExitStack() as child_ends:
-                stdout, stderr = (_Tail(command.output_limit, child_ends) for _ in range(2))
+                stdout, stderr = (_Capture(command, child_ends) for _ in range(2))
                 stdin = child_ends.enter_context(open(memory_file("stdin"), "w+b"))
                 stdin.write(command.stdin)
                 stdin.seek(0)
@@ -65,6 +65,8 @@ class Processes:
             timed_out=not in_time,
             stdout=stdout.take(),
             stderr=stderr.take(),
+            stdout_dropped=stdout.dropped,
+            stderr_dropped=stderr.dropped,
         )
 
     def _confine(self) -> None:
@@ -84,12 +86,13 @@ class Processes:
                     exited.set_result(os.waitstatus_to_exitcode(ended[1]))
 
 
-class _Tail:
-    """The last bytes written to a pipe. It is drained for as long as any process holds it open."""
+class _Capture:
+    """The first and last bytes written to a pipe. It is drained for as long as any process holds it open."""
 
-    def __init__(self, limit: int, child_ends: contextlib.ExitStack) -> None:
-        self._limit = limit
-        self._kept = bytearray()
+    def __init__(self, command: Command, child_ends: contextlib.ExitStack) -> None:
+        self._keep_start, self._keep_end = command.keep_start, command.keep_end
+        self._start, self._end = bytearray(), bytearray()
+        self.dropped = 0
         self._outlet, self.inlet = os.pipe()
         self._open = True
         child_ends.callback(os.close, self.inlet)
@@ -99,16 +102,21 @@ class _Tail:
     def take(self) -> bytes:
         if self._open:
             self._read()
-        kept, self._kept, self._limit = self._kept, bytearray(), 0
-        return bytes(kept)
+        kept = bytes(self._start + self._end)
+        self._start, self._end, self._keep_start, self._keep_end = bytearray(), bytearray(), 0, 0
+        return kept
 
     def _read(self) -> None:
         try:
             chunk = os.read(self._outlet, fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ))
         except BlockingIOError:
             return
-        self._kept += chunk
-        del self._kept[: max(0, len(self._kept) - self._limit)]
+        room = self._keep_start - len(self._start)
+        self._start += chunk[:room]
+        self._end += chunk[room:]
+        excess = max(0, len(self._end) - self._keep_end)
+        del self._end[:excess]
+        self.dropped += excess
         if not chunk:
             self._open = False
             asyncio.get_running_loop().remove_reader(self._outlet)

@@ -11,10 +11,12 @@ class Command:
     id: str
     """A command runs at most once under its ID; asking again returns its result."""
     boot: str
-    """The only life of the server that may run it, since a new one has forgotten every ID."""
+    """The one run of the server that may execute it, since a restarted server has forgotten every ID."""
     argv: list[str]
-    output_limit: int
-    """The bytes kept of each stream, counted from its end."""
+    keep_end: int
+    """How many bytes to keep from the end of each stream."""
+    keep_start: int = 0
+    """How many bytes to keep from the start of each stream, as well."""
     timeout: float | None = None
     cwd: str | None = None
     env: dict[str, str] = field(default_factory=dict)
@@ -40,9 +42,19 @@ class CommandResult:
     """Why the command could not be started; `stderr` says it in words."""
     stdout: bytes = b""
     stderr: bytes = b""
+    stdout_dropped: int = 0
+    """How many bytes were dropped between the start and the end that were kept."""
+    stderr_dropped: int = 0
 
     def encode(self) -> bytes:
-        head = [self.status, self.timed_out, self.errno, len(self.stdout)]
+        head = [
+            self.status,
+            self.timed_out,
+            self.errno,
+            len(self.stdout),
+            self.stdout_dropped,
+            self.stderr_dropped,
+        ]
         return b"".join((json.dumps(head).encode(), b"\n", self.stdout, self.stderr))
 
     @classmethod
@@ -50,6 +62,7 @@ class CommandResult:
         """Raises ValueError for anything that `encode` did not make."""
         head, _, output = body.partition(b"\n")
         match json.loads(head[:100]):
-            case [int(status), bool(timed_out), int(errno), int(split)] if 0 <= split <= len(output):
-                return cls(status, timed_out, errno, output[:split], output[split:])
+            case [int(status), bool(timed_out), int(errno), int(split), int(out), int(err)]:
+                if 0 <= split <= len(output) and min(out, err) >= 0:
+                    return cls(status, timed_out, errno, output[:split], output[split:], out, err)
         raise ValueError("not the result of a command")

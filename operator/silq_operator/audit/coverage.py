@@ -1,4 +1,4 @@
-"""What the model saw of each public frame: the text that it was sent, held against the replayed game."""
+"""Works out what the model saw of each frame, by comparing the text it was sent with the replayed game."""
 
 import json
 import re
@@ -13,33 +13,32 @@ from pydantic_core import from_json
 from silq_game.journal import records as journal
 from silq_game.rules.ledger import Ledger
 from silq_game.rules.score import Snapshot
+from silq_operator.evidence import output_marks
 from silq_operator.evidence.coverage import Coverage, Sight, Span
+from silq_operator.evidence.output_marks import FrameId
 from silq_operator.evidence.transcript import Call
 from silq_operator.study.admission import Finding, for_review
 
 _PRINTED: tuple[Sight, ...] = ("json", "screen", "view")
 """The fullest first. Each counts for its own fields alone: `view` has no inventory, `screen` no names."""
 _LOSSES: tuple[Sight, ...] = ("truncated", "lost")
-_NAMED = re.compile(
-    r'^game (\d{1,9}) frame (\d{1,9})\b|"trial": ?(\d{1,9}), ?"phase": ?"\w+", ?"frame": ?(\d{1,9})\b', re.M
-)
 _BARE_SILQ = re.compile(r"silq( [\w\-]+| '[^']*')*")
 _ENDED_BY_CLOCK = ("out_of_time", "session_expired", "forfeited", "stopped")
-Place = tuple[int, int]
 
 
 class CoverageTracker:
-    """Witnesses a replay. A command's output is searched once, for the frames that it names."""
+    """Follows a replay. A command's output is searched once, for the frames that it names."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
         self._calls = calls
         self._ends = [call.ended_at or float("inf") for call in calls]
-        self._named: dict[Place, set[int]] = defaultdict(set)
+        self._named: dict[FrameId, set[int]] = defaultdict(set)
         for index, call in enumerate(calls):
-            for match in _NAMED.finditer(call.output):
-                self._named[int(match[1] or match[3]), int(match[2] or match[4])].add(index)
-        self._printed: dict[Place, dict[int, Sight]] = defaultdict(dict)
-        self._returned: dict[Place, int | None] = {}
+            for heading in output_marks.FRAME_HEADING.finditer(call.output):
+                self._named[output_marks.frame_id(heading)].add(index)
+        self._cuts = [list(output_marks.cuts(call.output)) for call in calls]
+        self._printed: dict[FrameId, dict[int, Sight]] = defaultdict(dict)
+        self._returned: dict[FrameId, int | None] = {}
         """The command under way when each frame was first returned; None if it was a background process."""
 
     def witness(self, record: journal.Record, ledger: Ledger, body: bytes) -> None:
@@ -82,34 +81,43 @@ class CoverageTracker:
                 f"the first is game {trial} frame {frame}, in command {index + 1}",
             )
 
-    def _sight(self, place: Place) -> tuple[Sight, int | None]:
+    def _sight(self, place: FrameId) -> tuple[Sight, int | None]:
         printed = self._printed.get(place, {})
         if read := [(_PRINTED.index(form), each) for each, form in printed.items() if self._calls[each].read]:
             return _PRINTED[min(read)[0]], min(read)[1]
         if (index := self._returned.get(place)) is not None:
             call = self._calls[index]
-            if call.failed or call.dropped:
+            if call.failed or call.dropped or (_is_bare_silq(call) and output_marks.timed_out(call.output)):
                 return "lost", index
             if not call.read:
                 return "unread", index
-            if call.truncated:
+            if any(place in cut for cut in self._cuts[index]):
                 return "truncated", index
         if excerpts := [each for each in self._named.get(place, ()) if self._calls[each].read]:
             return "excerpt", min(excerpts)
         return ("summarised" if place in self._returned else "batched"), None
 
-    def _false_sightings(self, snapshot: Snapshot) -> Iterator[tuple[int, Place]]:
-        """A frame that never was, or one that `silq` by itself printed otherwise than the game sent it."""
+    def _false_sightings(self, snapshot: Snapshot) -> Iterator[tuple[int, FrameId]]:
+        """Frames that never existed, or that `silq` alone printed differently from how the game sent them."""
         last = {trial.trial: trial.keys for trial in snapshot.trials if trial.started_at}
         # The clock changes a frame's heading with no reply on record.
         restyled = {(trial.trial, trial.keys) for trial in snapshot.trials if trial.status in _ENDED_BY_CLOCK}
         for place, indices in self._named.items():
             for index in indices - self._printed.get(place, {}).keys():
                 call = self._calls[index]
-                whole = _BARE_SILQ.fullmatch(call.command.strip()) and not (call.truncated or call.failed)
+                whole = _is_bare_silq(call) and not _is_incomplete(call)
                 comparable = place in self._returned and place not in restyled
                 if place[1] > last.get(place[0], -1) or (whole and comparable):
                     yield index, place
+
+
+def _is_bare_silq(call: Call) -> bool:
+    """Whether the command is `silq` alone, which prints every frame that it receives."""
+    return _BARE_SILQ.fullmatch(call.command.strip()) is not None
+
+
+def _is_incomplete(call: Call) -> bool:
+    return call.failed or output_marks.was_cut(call.output) or output_marks.timed_out(call.output)
 
 
 def _fullest_form(state: dict[str, Any], output: str) -> Sight | None:

@@ -4,7 +4,8 @@ import errno
 import os
 import uuid
 from contextvars import ContextVar
-from typing import Literal, NamedTuple, overload
+from dataclasses import dataclass, field
+from typing import Literal, overload
 
 from inspect_ai.util import (
     ExecResult,
@@ -18,7 +19,7 @@ from inspect_ai.util import (
 )
 
 from silq_client.shell_server.wire import Command, CommandResult
-from silq_operator.sandbox.shell import Shell, assigned_shell
+from silq_operator.sandbox.shell import OutcomeUnknownError, Shell, assigned_shell
 
 FILE_TIMEOUT_SECONDS = 600
 
@@ -36,15 +37,23 @@ cat > "$1" && [ "$(wc -c < "$1")" -eq "$2" ] || exit {errno.EIO}
 """
 
 
-class Ticket(NamedTuple):
-    """The identity of a command that must not run twice, even if the runner dies."""
+@dataclass
+class Ticket:
+    """Identifies the commands of one tool call, so that none runs twice even if the runner dies.
+
+    They are numbered in order, and all go to one run of the shell server. If they could span a restart, a
+    resumed runner would send the earlier ones to a server that has never seen them.
+    """
 
     id: str
     sent_before: bool = False
+    """An earlier runner may have sent some of these commands."""
+    commands: int = field(default=0, init=False)
+    outcome_unknown: bool = field(default=False, init=False)
 
 
 ticket: ContextVar[Ticket | None] = ContextVar("ticket", default=None)
-"""Names the next command, since Inspect's `exec` has no parameter for that."""
+"""Set to a new ticket before each tool call, since Inspect's `exec` has no parameter for it."""
 
 
 @sandboxenv(name="silq")
@@ -82,7 +91,7 @@ class ShellSandbox(SandboxEnvironment):
         concurrency: bool = True,
     ) -> ExecResult[str]:
         limit = SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE
-        result = await self._run(cmd, _bytes(input or b""), limit, timeout, user, cwd, env)
+        result = await self._run_or_raise(cmd, _bytes(input or b""), limit, timeout, user, cwd, env)
         if result.errno == errno.EACCES:
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), cmd[0])
         return ExecResult(result.status == 0, result.status, _text(result.stdout), _text(result.stderr))
@@ -104,14 +113,38 @@ class ShellSandbox(SandboxEnvironment):
             raise OutputLimitExceededError(SandboxEnvironmentLimits.MAX_READ_FILE_SIZE_STR, None)
         return data.decode() if text else data
 
+    async def run(
+        self,
+        argv: list[str],
+        stdin: bytes,
+        *,
+        keep_end: int,
+        keep_start: int = 0,
+        timeout: int | None,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+    ) -> CommandResult:
+        """Runs a command under the current ticket. Unlike `exec`, it returns a result after a timeout too."""
+        call = ticket.get() or Ticket(str(uuid.uuid4()))
+        if call.outcome_unknown:
+            raise OutcomeUnknownError("an earlier command of this tool call has no result")
+        call.commands += 1
+        name = f"{call.id}/{call.commands}"
+        command = Command(name, self.shell.boot, argv, keep_end, keep_start, timeout, cwd, env or {}, stdin)
+        try:
+            return await self.shell.run(command, sent_before=call.sent_before or call.commands > 1)
+        except OutcomeUnknownError:
+            call.outcome_unknown = True
+            raise
+
     async def _transfer(self, script: str, file: str, size: int, data: bytes, user: str | None) -> bytes:
         argv = ["/bin/sh", "-c", script, "sh", file, str(size)]
-        result = await self._run(argv, data, size, FILE_TIMEOUT_SECONDS, user)
+        result = await self._run_or_raise(argv, data, size, FILE_TIMEOUT_SECONDS, user)
         if number := result.errno or result.status:
             raise OSError(number, os.strerror(number), file)
         return result.stdout
 
-    async def _run(
+    async def _run_or_raise(
         self,
         argv: list[str],
         stdin: bytes,
@@ -123,9 +156,7 @@ class ShellSandbox(SandboxEnvironment):
     ) -> CommandResult:
         if user is not None:
             raise SandboxUserUnsupportedError("commands run only as the agent")
-        name, sent_before = ticket.get() or Ticket(str(uuid.uuid4()))
-        command = Command(name, self.shell.boot, argv, limit, timeout, cwd, env or {}, stdin)
-        result = await self.shell.run(command, sent_before=sent_before)
+        result = await self.run(argv, stdin, keep_end=limit, timeout=timeout, cwd=cwd, env=env)
         if result.timed_out:
             output = _text(result.stdout + result.stderr)
             raise SandboxTimeoutError(f"the command ran for more than {timeout} s", output, reason="command")

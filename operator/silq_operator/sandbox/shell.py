@@ -49,7 +49,7 @@ class Shell:
         )
         self._patience = patience
         self.boot = ""
-        """The life of the server that commands are addressed to."""
+        """The ID of the server's current run, to which commands are addressed."""
         self.on_boot: Callable[[str], None] = lambda boot: None
         """Called before the first command goes to a new boot."""
         self.on_outage: Callable[[float], None] = lambda since: None
@@ -72,7 +72,8 @@ class Shell:
             deliveries += 1
             try:
                 body = replace(command, boot=boot).encode()
-                return await self._request("POST", "/exec", body, 2 * command.output_limit, seconds)
+                limit = 2 * (command.keep_start + command.keep_end)
+                return await self._request("POST", "/exec", body, limit, seconds)
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 deliveries -= 1
                 raise

@@ -567,30 +567,27 @@ spec:
               plan:
                 properties:
                   version:
-                    default: 1
-                    description: The format of this plan.
-                    type: integer
+                    description: The format of this plan. Version 1 has no `players`.
                     enum:
                     - 1
+                    - 2
+                    type: integer
                   design:
                     description: The frozen part of the spec, with defaults filled in and arms in order of name.
                     properties:
                       mode:
-                        default: Development
                         description: Research launches nothing without verified readiness.
                         enum:
                         - Research
                         - Development
                         type: string
                       engine:
-                        default: sil-q
                         description: 'Sil-Q, or the drill: a small winnable game for checking a setup.'
                         enum:
                         - sil-q
                         - drill
                         type: string
                       bundles:
-                        default: 1
                         description: Private seed sets. Every arm plays each of them in one Session.
                         maximum: 1000
                         minimum: 1
@@ -598,24 +595,20 @@ spec:
                       schedule:
                         properties:
                           practice:
-                            default: 0
                             description: Games played first, which do not count.
                             maximum: 100
                             minimum: 0
                             type: integer
                           scored:
-                            default: 1
                             description: Games that count.
                             maximum: 100
                             minimum: 1
                             type: integer
                         type: object
-                        default: {}
                         description: The games of one session.
                       limits:
                         properties:
                           gameTime:
-                            default: 2h
                             description: Wall time for one game.
                             maxLength: 24
                             type: string
@@ -624,7 +617,6 @@ spec:
                               rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
                                 && duration(self) > duration('0s') && duration(self) < duration('1000h')
                           sessionTime:
-                            default: 4h
                             description: Wall time for all of a session's games together.
                             maxLength: 24
                             type: string
@@ -633,7 +625,6 @@ spec:
                               rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
                                 && duration(self) > duration('0s') && duration(self) < duration('1000h')
                           keysPerGame:
-                            default: 100000
                             description: Keys that one game may take.
                             maximum: 10000000
                             minimum: 1
@@ -645,37 +636,31 @@ spec:
                               and is not admitted.
                             minimum: 0
                           providerRetries:
-                            default: 5
                             description: Retries of one failed model request.
                             maximum: 100
                             minimum: 0
                             type: integer
                           resumes:
-                            default: 10
                             description: The most times that an interrupted conversation may be resumed.
                             maximum: 1000
                             minimum: 0
                             type: integer
                           downtime:
-                            default: 5%
                             description: The share of a game's or session's time that outages may take before they
                               void a timeout.
                             maxLength: 4
                             pattern: ^(100|[1-9]?[0-9])%$
                             type: string
                           replacements:
-                            default: 2
                             description: The most voided sessions that may be replaced in one arm.
                             maximum: 100
                             minimum: 0
                             type: integer
                         type: object
-                        default: {}
                         description: The budgets of one session.
                       agent:
                         properties:
                           cpu:
-                            default: '1'
                             description: Cores, both requested and limited.
                             maxLength: 8
                             x-kubernetes-int-or-string: true
@@ -683,7 +668,6 @@ spec:
                             - message: must be a number of cores such as 2, "0.5" or 500m
                               rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
                           memory:
-                            default: 2Gi
                             description: Memory, both requested and limited.
                             maxLength: 8
                             type: string
@@ -691,13 +675,11 @@ spec:
                             - message: must be a size such as 512Mi or 2Gi
                               rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
                           processes:
-                            default: 256
                             description: Processes and threads. Keep it below the node's `podPidsLimit`.
                             maximum: 32768
                             minimum: 16
                             type: integer
                           workspace:
-                            default: 2Gi
                             description: The volume that holds the agent's home and /tmp.
                             maxLength: 8
                             type: string
@@ -705,7 +687,6 @@ spec:
                             - message: must be a size such as 512Mi or 2Gi
                               rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
                         type: object
-                        default: {}
                         description: The resources of the agent's pod.
                       credentials:
                         properties:
@@ -720,7 +701,6 @@ spec:
                         type: object
                         description: Where the model provider's keys are.
                       review:
-                        default: Required
                         description: Whether a session that passes its audit still awaits a review. Waived only
                           in Development.
                         enum:
@@ -780,7 +760,6 @@ spec:
                                   description: The size at which the older half of the conversation is cut. By default
                                     75% of the model's window.
                                 requestTime:
-                                  default: 30m
                                   description: How long one request may take before it is given up and retried.
                                   maxLength: 24
                                   type: string
@@ -793,13 +772,11 @@ spec:
                             schedule:
                               properties:
                                 practice:
-                                  default: 0
                                   description: Games played first, which do not count.
                                   maximum: 100
                                   minimum: 0
                                   type: integer
                                 scored:
-                                  default: 1
                                   description: Games that count.
                                   maximum: 100
                                   minimum: 1
@@ -976,7 +953,8 @@ spec:
                         pattern: ^[0-9a-f]{64}$
                         type: string
                       promptSha256:
-                        description: A hash of the model's prompt.
+                        description: A hash of the release's prompts and policies. Readiness shown with others does
+                          not count.
                         maxLength: 64
                         pattern: ^[0-9a-f]{64}$
                         type: string
@@ -988,8 +966,151 @@ spec:
                     - promptSha256
                     - protocol
                     type: object
-                    description: All else that can affect a result.
+                    description: The game and the software that it is played with.
+                  players:
+                    description: How each arm plays, in the order of the arms.
+                    items:
+                      properties:
+                        arm:
+                          description: The arm that plays this way.
+                          maxLength: 20
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        scaffold:
+                          properties:
+                            version:
+                              description: The version of what is code and not data here, such as how a command's
+                                output is worded.
+                              minimum: 1
+                              type: integer
+                            system:
+                              description: The system prompt.
+                              type: string
+                            task:
+                              description: The first message. It has `{practice}`, `{scored}`, `{game_time}`, `{keys}`
+                                and `{session_time}`.
+                              type: string
+                            practice:
+                              description: '`{practice}`, if there are practice games. It has `{games}`.'
+                              type: string
+                            toolDescription:
+                              description: What the model is told of its `bash` tool.
+                              type: string
+                            toolParameter:
+                              description: What the model is told of that tool's one parameter.
+                              type: string
+                            commandSeconds:
+                              description: How long a command may run.
+                              minimum: 1
+                              type: integer
+                            maxOutputBytes:
+                              description: How much of a command's output the model is shown.
+                              minimum: 1
+                              type: integer
+                            maxReminders:
+                              description: How often a model is told to go on, with no key pressed in between, before
+                                it forfeits.
+                              minimum: 0
+                              type: integer
+                            refusalSeconds:
+                              description: How long a provider may refuse the conversation before play ends and
+                                a reviewer decides.
+                              minimum: 0
+                              type: integer
+                            context:
+                              properties:
+                                share:
+                                  description: The share of the model's window that the conversation may fill before
+                                    it is cut.
+                                  exclusiveMinimum: true
+                                  maximum: 1
+                                  type: number
+                                  minimum: 0
+                                unknownWindow:
+                                  description: The window, in tokens, of a model that Inspect does not know.
+                                  minimum: 1
+                                  type: integer
+                                mostTokens:
+                                  minimum: 1
+                                  type: integer
+                                  description: The size at which the conversation is cut at the latest, unless the
+                                    arm sets `contextTokens`.
+                                keptShare:
+                                  description: The most of the conversation, by size, that a cut keeps.
+                                  exclusiveMaximum: 1
+                                  exclusiveMinimum: true
+                                  type: number
+                                  minimum: 0
+                              required:
+                              - share
+                              - unknownWindow
+                              - keptShare
+                              type: object
+                              description: When and how the conversation is cut.
+                            notices:
+                              properties:
+                                reminder:
+                                  description: For a reply with no tool call. `{left}` is the number of reminders
+                                    left.
+                                  type: string
+                                contextCut:
+                                  description: For when the older turns are dropped to make room.
+                                  type: string
+                                turnsWithdrawn:
+                                  type: string
+                                  description: For when the newest turns are dropped because the provider will not
+                                    accept them.
+                                shellRestarted:
+                                  description: For when the agent's shell has restarted.
+                                  type: string
+                                resumed:
+                                  description: For a new runner. It has `{away}`, `{games}` and `{left}`.
+                                  type: string
+                                gameInPlay:
+                                  description: Part of `{games}`. It has `{game}` and `{keys}`.
+                                  type: string
+                                gameEnded:
+                                  description: Part of `{games}`. It has `{game}` and `{outcome}`.
+                                  type: string
+                                noGame:
+                                  description: '`{games}`, if there is nothing to tell.'
+                                  type: string
+                              required:
+                              - reminder
+                              - contextCut
+                              - shellRestarted
+                              - resumed
+                              - gameInPlay
+                              - gameEnded
+                              - noGame
+                              type: object
+                              description: All that the runner says to the model after the first message.
+                          required:
+                          - version
+                          - system
+                          - task
+                          - practice
+                          - toolDescription
+                          - toolParameter
+                          - commandSeconds
+                          - maxOutputBytes
+                          - maxReminders
+                          - refusalSeconds
+                          - context
+                          - notices
+                          type: object
+                          description: The prompts and policies that its runner follows.
+                        baselineVersion:
+                          type: integer
+                          description: The version of its behaviour, if it is a scripted player.
+                      required:
+                      - arm
+                      - scaffold
+                      type: object
+                    maxItems: 32
+                    type: array
                 required:
+                - version
                 - design
                 - environment
                 type: object

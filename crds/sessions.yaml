@@ -144,7 +144,6 @@ spec:
                     description: The size at which the older half of the conversation is cut. By default 75% of
                       the model's window.
                   requestTime:
-                    default: 30m
                     description: How long one request may take before it is given up and retried.
                     maxLength: 24
                     type: string
@@ -153,7 +152,6 @@ spec:
                       rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
                         > duration('0s') && duration(self) < duration('1000h')
                 type: object
-                default: {}
                 description: How the model is called.
               scaffold:
                 properties:
@@ -342,13 +340,11 @@ spec:
               schedule:
                 properties:
                   practice:
-                    default: 0
                     description: Games played first, which do not count.
                     maximum: 100
                     minimum: 0
                     type: integer
                   scored:
-                    default: 1
                     description: Games that count.
                     maximum: 100
                     minimum: 1
@@ -358,7 +354,6 @@ spec:
               limits:
                 properties:
                   gameTime:
-                    default: 2h
                     description: Wall time for one game.
                     maxLength: 24
                     type: string
@@ -367,7 +362,6 @@ spec:
                       rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
                         > duration('0s') && duration(self) < duration('1000h')
                   sessionTime:
-                    default: 4h
                     description: Wall time for all of a session's games together.
                     maxLength: 24
                     type: string
@@ -376,7 +370,6 @@ spec:
                       rule: self != '' && self.matches(r'^([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self)
                         > duration('0s') && duration(self) < duration('1000h')
                   keysPerGame:
-                    default: 100000
                     description: Keys that one game may take.
                     maximum: 10000000
                     minimum: 1
@@ -388,26 +381,22 @@ spec:
                       not admitted.
                     minimum: 0
                   providerRetries:
-                    default: 5
                     description: Retries of one failed model request.
                     maximum: 100
                     minimum: 0
                     type: integer
                   resumes:
-                    default: 10
                     description: The most times that an interrupted conversation may be resumed.
                     maximum: 1000
                     minimum: 0
                     type: integer
                   downtime:
-                    default: 5%
                     description: The share of a game's or session's time that outages may take before they void
                       a timeout.
                     maxLength: 4
                     pattern: ^(100|[1-9]?[0-9])%$
                     type: string
                   replacements:
-                    default: 2
                     description: The most voided sessions that may be replaced in one arm.
                     maximum: 100
                     minimum: 0
@@ -417,7 +406,6 @@ spec:
               agent:
                 properties:
                   cpu:
-                    default: '1'
                     description: Cores, both requested and limited.
                     maxLength: 8
                     x-kubernetes-int-or-string: true
@@ -425,7 +413,6 @@ spec:
                     - message: must be a number of cores such as 2, "0.5" or 500m
                       rule: string(self).matches(r'^([1-9][0-9]{0,5}m|[1-9][0-9]{0,2}|[0-9]{1,3}\.[0-9]{0,2}[1-9])$')
                   memory:
-                    default: 2Gi
                     description: Memory, both requested and limited.
                     maxLength: 8
                     type: string
@@ -433,13 +420,11 @@ spec:
                     - message: must be a size such as 512Mi or 2Gi
                       rule: self.matches(r'^[1-9][0-9]{0,5}(Mi|Gi)$')
                   processes:
-                    default: 256
                     description: Processes and threads. Keep it below the node's `podPidsLimit`.
                     maximum: 32768
                     minimum: 16
                     type: integer
                   workspace:
-                    default: 2Gi
                     description: The volume that holds the agent's home and /tmp.
                     maxLength: 8
                     type: string
@@ -470,6 +455,11 @@ spec:
                 maxLength: 64
                 pattern: ^[0-9a-f]{64}$
                 type: string
+              armSha256:
+                maxLength: 64
+                pattern: ^[0-9a-f]{64}$
+                type: string
+                description: The hash of the arm's terms of play. Absent under a plan of version 1.
               seedCommitment:
                 description: The commitment to the bundle's secret.
                 maxLength: 64

@@ -9,6 +9,8 @@ from silq_game.protocol import PROTOCOL
 from silq_game.rules.config import EngineIdentity, EngineKind
 from silq_operator.api.plan import Environment, Images
 from silq_operator.api.terms import Engine
+from silq_operator.study import prompt
+from silq_operator.study.digest import sha256
 
 
 def engine_for(kind: EngineKind, choice: str | None) -> Installation:
@@ -23,12 +25,7 @@ def installed_environment(engine: EngineIdentity | None, images: Images | None =
     return Environment(
         engine=Engine(kind=engine.kind, fingerprint=engine.fingerprint) if engine else None,
         images=images,
-        guide_sha256=_sha256("silq_client", "guide.md"),
-        # The whole module, so that no text shown to a model can be left out of the hash.
-        prompt_sha256=_sha256("silq_operator", "study/prompt.py"),
+        guide_sha256=hashlib.sha256(files("silq_client").joinpath("guide.md").read_bytes()).hexdigest(),
+        prompt_sha256=sha256(prompt.CURRENT),
         protocol=PROTOCOL,
     )
-
-
-def _sha256(package: str, path: str) -> str:
-    return hashlib.sha256(files(package).joinpath(path).read_bytes()).hexdigest()

@@ -52,7 +52,20 @@ def schema(resource: type[Resource]) -> Json:
         "kind": {"type": "string"},
         "metadata": {"type": "object"},
     }
-    return _structural(root, root.pop("$defs")) | {"required": ["spec"]}
+    structural: Json = _structural(root, root.pop("$defs")) | {"required": ["spec"]}
+    parts = structural["properties"]
+    if resource is Experiment:
+        _remove_defaults(parts["status"]["properties"]["plan"])
+    elif resource is Session:
+        _remove_defaults(parts["spec"])
+    return structural
+
+
+def _remove_defaults(node: Json) -> None:
+    """The API server adds defaults to stored objects as it reads them, which would change frozen terms."""
+    node.pop("default", None)
+    for child in node.get("items", node).get("properties", {}).values():
+        _remove_defaults(child)
 
 
 class _Described(GenerateJsonSchema):

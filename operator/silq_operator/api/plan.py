@@ -1,15 +1,14 @@
-"""A frozen plan: the design, and the environment that it is played in."""
+"""A frozen plan: the design, how each arm plays, and the environment that it is played in."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from silq_operator.api.base import (
-    Model,
-    Sha256,
-)
+from pydantic import Field, model_validator
+
+from silq_operator.api.base import Model, Sha256
 from silq_operator.api.design import Design
-from silq_operator.api.terms import (
-    Engine,
-)
+from silq_operator.api.document import Document
+from silq_operator.api.scaffold import Scaffold
+from silq_operator.api.terms import ArmName, Engine
 from silq_operator.api.units import Cpu
 
 
@@ -38,7 +37,7 @@ class Hosting(Model):
     """A hash of `status.baseUrls`, since plans are published and an address may be private."""
 
 
-class Environment(Model):
+class Environment(Document):
     engine: Engine | None = None
     """The game that is played."""
     images: Images | None = None
@@ -48,15 +47,37 @@ class Environment(Model):
     guide_sha256: Sha256
     """A hash of the player's guide."""
     prompt_sha256: Sha256
-    """A hash of the model's prompt."""
+    """A hash of the release's prompts and policies. Readiness shown with others does not count."""
     protocol: str
     """The version of what a player sees and may do."""
 
 
-class Plan(Model):
-    version: Literal[1] = 1
-    """The format of this plan."""
+class ArmPlayer(Model):
+    arm: ArmName
+    """The arm that plays this way."""
+    scaffold: Scaffold
+    """The prompts and policies that its runner follows."""
+    baseline_version: int | None = None
+    """The version of its behaviour, if it is a scripted player."""
+
+
+class Plan(Document):
+    version: Literal[1, 2]
+    """The format of this plan. Version 1 has no `players`."""
     design: Design
     """The frozen part of the spec, with defaults filled in and arms in order of name."""
     environment: Environment
-    """All else that can affect a result."""
+    """The game and the software that it is played with."""
+    players: list[ArmPlayer] = Field(default=[], max_length=32)
+    """How each arm plays, in the order of the arms."""
+
+    @model_validator(mode="after")
+    def _has_a_player_for_each_arm(self) -> Self:
+        arms = [] if self.version == 1 else [arm.name for arm in self.design.arms]
+        if [each.arm for each in self.players] != arms:
+            raise ValueError("a plan of version 2 has one player for each arm, and one of version 1 has none")
+        return self
+
+    def player(self, arm: str) -> ArmPlayer | None:
+        """Returns None in a plan of version 1."""
+        return next((each for each in self.players if each.arm == arm), None)

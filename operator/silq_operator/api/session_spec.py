@@ -1,8 +1,9 @@
 """The terms of one session, taken from its experiment's plan."""
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_serializer
 
-from silq_operator.api.base import Model, Sha256, cel
+from silq_operator.api.base import Json, Model, Sha256, cel
+from silq_operator.api.document import as_given
 from silq_operator.api.generation import Generation
 from silq_operator.api.scaffold import Scaffold
 from silq_operator.api.terms import (
@@ -52,5 +53,13 @@ class SessionSpec(Model):
     """The game that must be played."""
     plan_sha256: Sha256
     """The hash of the experiment's plan."""
+    arm_sha256: Sha256 | None = None
+    """The hash of the arm's terms of play. Absent under a plan of version 1."""
     seed_commitment: Sha256
     """The commitment to the bundle's secret."""
+
+    @model_serializer
+    def _write_as_given(self) -> Json:
+        """A pod runs its plan's image, and an older one refuses any field that it does not know."""
+        document: Json = as_given(self)
+        return document

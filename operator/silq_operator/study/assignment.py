@@ -1,4 +1,4 @@
-"""One session's complete terms, which the runner obeys and the audit holds it to."""
+"""One session's complete terms, which the runner follows and the audit checks."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,11 @@ from silq_operator.api.scaffold import Scaffold
 from silq_operator.api.session import Session
 from silq_operator.api.session_spec import SessionSpec
 from silq_operator.study import prompt
+from silq_operator.study.plan import arm_hashes
 from silq_operator.study.pricing import prices
+
+_GENERATION_IN_VERSION_1 = Generation(request_time="30m")
+"""For an arm that set none. Later plans write it out."""
 
 
 class Assignment(SessionSpec):
@@ -19,11 +23,11 @@ class Assignment(SessionSpec):
 
     @classmethod
     def of(cls, session: Session) -> "Assignment":
-        return cls(name=session.metadata.name, **dict(session.spec))
+        return cls(name=session.metadata.name, **session.spec.wire())
 
     @property
     def spec(self) -> SessionSpec:
-        return SessionSpec(**{field: getattr(self, field) for field in SessionSpec.model_fields})
+        return SessionSpec(**{field: getattr(self, field) for field in self.model_fields_set - {"name"}})
 
     @property
     def script(self) -> Scaffold:
@@ -47,10 +51,13 @@ class Assignment(SessionSpec):
 
 
 def assign(experiment: str, plan: Plan, plan_hash: str, seed_commitments: Sequence[str]) -> list[Assignment]:
-    """One for each bundle and arm, in launch order: bundle by bundle, so that drift hits arms alike."""
+    """Returns one for each bundle and arm, bundle by bundle, so that a provider's drift hits arms alike."""
     design, engine = plan.design, plan.environment.engine
     if engine is None:
         raise ValueError("a plan whose engine is unresolved cannot be played")
+    # The Sessions of a version-1 plan were stored without these, and must still compare equal.
+    hashes = arm_hashes(plan) if plan.version > 1 else {}
+    scaffolds = {each.arm: each.scaffold for each in plan.players}
     return [
         Assignment(
             name=f"{experiment}-{arm.name}-{bundle}",
@@ -59,7 +66,8 @@ def assign(experiment: str, plan: Plan, plan_hash: str, seed_commitments: Sequen
             bundle=bundle,
             model=arm.model,
             reasoning_effort=arm.reasoning_effort,
-            generation=arm.generation or Generation(),
+            generation=arm.generation or _GENERATION_IN_VERSION_1,
+            scaffold=scaffolds.get(arm.name),
             pricing=prices(arm),
             mode=design.mode,
             review=design.review,
@@ -68,6 +76,7 @@ def assign(experiment: str, plan: Plan, plan_hash: str, seed_commitments: Sequen
             agent=design.agent,
             engine=engine,
             plan_sha256=plan_hash,
+            arm_sha256=hashes.get(arm.name),
             seed_commitment=commitment,
         )
         for bundle, commitment in zip(range(1, design.bundles + 1), seed_commitments, strict=True)

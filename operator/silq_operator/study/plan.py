@@ -1,20 +1,119 @@
-"""The frozen plan: everything that can affect a result, and its hash."""
+"""Freezes a manifest into a plan, hashes it, and compares it with a manifest or an installation."""
 
+from collections.abc import Iterator
+
+from silq_operator.api.base import Json
 from silq_operator.api.design import Design
-from silq_operator.api.experiment import ExperimentSpec
-from silq_operator.api.plan import Environment, Plan
-from silq_operator.study.digest import sha256
+from silq_operator.api.generation import Generation
+from silq_operator.api.plan import ArmPlayer, Environment, Plan
+from silq_operator.study import prompt
+from silq_operator.study.baselines import BASELINE_VERSIONS
+from silq_operator.study.digest import sha256, spell_numbers
+
+# These say how many sessions are played and which are counted, but not how one is played. The design's
+# schedule is here because each arm has its own copy. Any field that is not listed is in an arm's hash.
+_STUDY_FIELDS = ("arms", "bundles", "credentials", "mode", "review", "schedule")
 
 
-def freeze(spec: ExperimentSpec, environment: Environment) -> Plan:
-    """Specs that mean the same give the same plan."""
-    arms = [
-        arm.model_copy(update={"schedule": arm.schedule or spec.schedule})
-        for arm in sorted(spec.arms, key=lambda arm: arm.name)
+def freeze(spec: Design, environment: Environment) -> Plan:
+    """Specs that mean the same give the same plan. Every default is written out, as it may change later."""
+    design = _completed(spec)
+    players = [
+        ArmPlayer(arm=arm.name, scaffold=prompt.CURRENT, baseline_version=BASELINE_VERSIONS.get(arm.model))
+        for arm in design.arms
     ]
-    frozen = {name: getattr(spec, name) for name in Design.model_fields}
-    return Plan(design=Design.model_validate(frozen | {"arms": arms}), environment=environment)
+    document = {
+        "version": 2,
+        "design": design.wire(),
+        "environment": environment.wire(),
+        "players": [each.wire() for each in players],
+    }
+    return Plan.model_validate(spell_numbers(document))
 
 
 def plan_sha256(plan: Plan) -> str:
     return sha256(plan)
+
+
+def arm_hashes(plan: Plan) -> dict[str, str]:
+    """Returns each arm's hash, by name. Arms with one hash play on the same terms, in any study."""
+    document = plan.wire()
+    players = {each["arm"]: each for each in document.get("players", [])}
+    return {
+        arm["name"]: sha256(
+            {
+                "arm": _without(arm, "name", "after"),
+                "design": _without(document["design"], *_STUDY_FIELDS),
+                "environment": document["environment"],
+                "player": _without(players.get(arm["name"], {}), "arm"),
+            }
+        )
+        for arm in document["design"]["arms"]
+    }
+
+
+def differences(plan: Plan, spec: Design) -> list[str]:
+    """Names the fields in which a manifest asks for something other than the plan. Empty if it is the same.
+
+    The environment is not compared, since it matters only if there is more to play: see `why_unplayable`.
+    """
+    planned, wanted = _comparable(plan.design), _comparable(spec)
+    if plan.version == 1:
+        wanted["limits"].setdefault("providerRetries", 5)  # the default when these plans were made
+    return list(_changed(planned, wanted, "design."))
+
+
+def why_unplayable(plan: Plan, installed: Environment, arm: str) -> str | None:
+    """Says why this installation may not launch or resume a session of the arm, or returns None if it may.
+
+    A cluster has no need to ask, because its pods run the plan's own images.
+    """
+    if plan.version == 1:
+        return (
+            "this run was planned by an earlier release, whose sessions this one cannot play; "
+            "finish it with silq-operator 0.2, and then this release can verify and report it"
+        )
+    planned, player = plan.environment, plan.player(arm)
+    model = next(each.model for each in plan.design.arms if each.name == arm)
+    assert player
+    # The prompt is not here, because the runner takes it from the plan.
+    same = {
+        "game": installed.engine == planned.engine,
+        "player's guide": installed.guide_sha256 == planned.guide_sha256,
+        "protocol": installed.protocol == planned.protocol,
+        "version of the scaffold's code": prompt.CURRENT.version == player.scaffold.version,
+        f"version of {model}": BASELINE_VERSIONS.get(model) == player.baseline_version,
+    }
+    if changed := [part for part in same if not same[part]]:
+        return (
+            f"this installation has another {' and '.join(changed)} than the plan; "
+            "go back to the one that began the run, or use a new --output"
+        )
+    return None
+
+
+def _completed(spec: Design) -> Design:
+    arms = [
+        arm.model_copy(
+            update={"schedule": arm.schedule or spec.schedule, "generation": arm.generation or Generation()}
+        )
+        for arm in sorted(spec.arms, key=lambda arm: arm.name)
+    ]
+    return Design.model_validate({name: getattr(spec, name) for name in Design.model_fields} | {"arms": arms})
+
+
+def _without(document: Json, *keys: str) -> Json:
+    return {key: value for key, value in document.items() if key not in keys}
+
+
+def _comparable(spec: Design) -> Json:
+    document = _completed(spec).wire()
+    return document | {"arms": {arm["name"]: arm for arm in document["arms"]}}
+
+
+def _changed(before: Json, now: Json, prefix: str) -> Iterator[str]:
+    for key in before | now:
+        if isinstance(before.get(key), dict) and isinstance(now.get(key), dict):
+            yield from _changed(before[key], now[key], f"{prefix}{key}.")
+        elif before.get(key) != now.get(key):
+            yield prefix + key

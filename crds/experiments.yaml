@@ -1037,10 +1037,11 @@ spec:
                                     arm sets `contextTokens`.
                                 keptShare:
                                   description: The most of the conversation, by size, that a cut keeps.
-                                  exclusiveMaximum: 1
+                                  exclusiveMaximum: true
                                   exclusiveMinimum: true
                                   type: number
                                   minimum: 0
+                                  maximum: 1
                               required:
                               - share
                               - unknownWindow

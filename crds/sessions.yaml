@@ -213,10 +213,11 @@ spec:
                           `contextTokens`.
                       keptShare:
                         description: The most of the conversation, by size, that a cut keeps.
-                        exclusiveMaximum: 1
+                        exclusiveMaximum: true
                         exclusiveMinimum: true
                         type: number
                         minimum: 0
+                        maximum: 1
                     required:
                     - share
                     - unknownWindow

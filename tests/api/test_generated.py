@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -20,3 +22,8 @@ def test_every_column_shows_a_field_that_exists(resource):
         for name in column.json_path.partition("[")[0].split(".")[1:]:
             assert name in node["properties"], column.name
             node = node["properties"][name]
+
+
+@pytest.mark.parametrize("resource", RESOURCES)
+def test_an_exclusive_bound_is_a_flag_as_kubernetes_wants(resource):
+    assert set(re.findall(r'"exclusiveM\w+": (\w+)', json.dumps(schema(resource)))) <= {"true"}

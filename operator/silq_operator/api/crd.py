@@ -100,8 +100,9 @@ def _structural(node: Json, models: Json) -> Json:
         return _structural(models[reference.rpartition("/")[2]] | node, models)
     if "const" in node:
         node["enum"] = [node.pop("const")]
-    if "exclusiveMinimum" in node:
-        node |= {"minimum": node["exclusiveMinimum"], "exclusiveMinimum": True}
+    for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
+        if exclusive in node:
+            node |= {bound: node[exclusive], exclusive: True}
     if "properties" in node:
         del node["additionalProperties"]
         node["properties"] = {name: _structural(each, models) for name, each in node["properties"].items()}

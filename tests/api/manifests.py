@@ -48,3 +48,67 @@ INVALID = {
     "a name too long for a Service": (manifest("n" * 31), "at most 30"),
     "a name with a dot": (manifest("gpt-5.5"), "letters, digits and dashes"),
 }
+
+
+def typed(lines):
+    """A manifest as someone types it, with these lines in its spec."""
+    arms = "" if lines.startswith("arms") else "  arms: [{name: a, model: silq/random}]\n"
+    header = "apiVersion: silq.dev/v1alpha1\nkind: Experiment\nmetadata: {name: example}\n"
+    return f"{header}spec:\n{arms}  {lines}\n"
+
+
+# Lines that both must read in one way, with the part of the spec that they give.
+READ_ALIKE = {
+    "limits: {gameTime: 30m, costUSD: 200}": {"limits": {"gameTime": "30m", "costUSD": 200}},
+    "limits: {keysPerGame: 20_000, costUSD: 1.50}": {"limits": {"keysPerGame": 20_000, "costUSD": 1.5}},
+    "limits: {keysPerGame: 2e4, costUSD: 25e-1}": {"limits": {"keysPerGame": 20_000, "costUSD": 2.5}},
+    "limits: {resumes: +0,costUSD: .5,}": {"limits": {"resumes": 0, "costUSD": 0.5}},
+    "suspend: y": {"suspend": True},
+    "arms: [{name: 2027-01-02, model: ollama/q:7b}]": {
+        "arms": [{"name": "2027-01-02", "model": "ollama/q:7b"}]
+    },
+    "arms: [{name: 'no', model: a/b}, {name: !!str 7, model: a/b}]": {
+        "arms": [{"name": "no", "model": "a/b"}, {"name": "7", "model": "a/b"}]
+    },
+    "arms: [&a {name: a, model: a/a}, &b {name: b, model: b/b}, {<<: [*a, *b], name: c}]": {
+        "arms": [{"name": "a", "model": "a/a"}, {"name": "b", "model": "b/b"}, {"name": "c", "model": "a/a"}]
+    },
+}
+
+# Lines that both must refuse, with the words of `silqctl` and then a pattern for those of the cluster.
+MISTYPED = {
+    "limits: {gameTime:30m, costUSD:200}": (
+        "line 6: 'gameTime:30m' needs a space after its colon",
+        "(gameTime:30m|costUSD:200)",
+    ),
+    "arms: [{name: a, model: a/b, reasoningEffort:high}]": ("needs a space", "reasoningEffort:high"),
+    "limits: {keysPerGame: 100,000}": ("the comma in '100,000' ends the value of 'keysPerGame'", "0"),
+    "limits: {costUSD: 1,500}": ("the comma in '1,500'", "500"),
+    "limits: {gameTime: 1h, 30m}": ("the comma in '1h,30m'", "30m"),
+    "agent: {cpu: 1,5}": ("decimals with a point", "5"),
+    "limits: {costUSD 200}": ("'costUSD 200' has no value", "costUSD 200"),
+    "limits: {costUSD=200}": ("'costUSD=200' has no value", "costUSD=200"),
+    "limits:\n    costUSD: 1,500": ('read as "1,500"; write a number without separators', "costUSD"),
+    "limits:\n    costUSD:200": ("put a space after each colon", "limits"),
+    "limits: {costUSD: 1:30}": ('read as "1:30"', "costUSD"),
+    "limits: {costUSD: .inf}": ("valid number", "Inf"),
+    "arms: [{name: n, model: a/b}]": ("read as false; put it in quotes", "name"),
+    "bundles: !!bool x": ("remove the tag 'bool'", "!!bool"),
+    "bundles: !!timestamp x": ("remove the tag 'timestamp'", "!!timestamp"),
+    "bundles: !!float ''": ("remove the tag 'float'", "!!float"),
+    "bundles: {{ bundles }}": ("left unfilled", "map key"),
+    "bundles: 2\n---\n  limits: {costUSD: 5}": ("line 8: this document has no `kind`", "kind not set"),
+}
+
+# kubectl converts these before a cluster sees them, so only `silqctl` can refuse them.
+MISTYPED_UNSEEN_BY_A_CLUSTER = {
+    "limits: {costUSD: 0200}": "leading zero",
+    "bundles: 0x10": "leading zero",
+    "limits: {costUSD: 1.500}": "1.500 could be 1.5 or 1500",
+    "pauseAtUSD: 20.000": "could be 20 or 20000",
+    "limits: {keysPerGame: 100.000}": "without separators",
+    "limits:\n    costUSD: #200": "'costUSD' has no value",
+    "limits: {costUSd: null}": "spec.limits.costUSd: unknown field",
+    "bundles: 1\n  bundles: 2": "'bundles' is set twice",
+    "arms: [&a {name: a, model: a/a}, {model: b/b, <<: *a, name: b}]": "put `<<` first",
+}

@@ -11,7 +11,6 @@ from silq_operator.audit.coverage import CoverageTracker
 from silq_operator.evidence.output_marks import timeout_mark
 from silq_operator.evidence.transcript import Call
 from silq_operator.players.bash_tool import SEARCHED_BYTES, run_bash
-from tests.game.conftest import engine  # noqa: F401
 from tests.game.service import TOKEN, Service
 
 LONG = "seq 20000"
@@ -19,7 +18,7 @@ KEYS = "for i in $(seq 12); do silq raw '\\e' {}; done"
 
 
 @pytest.fixture
-def audited(engine, sandbox, tmp_path):  # noqa: F811
+def audited(engine, sandbox, tmp_path):
     """Plays one command, and returns its output, the findings and how each frame after the first was seen."""
 
     async def audited(command, timeout=60, max_bytes=4000, recorded_as=lambda call: None):

@@ -15,7 +15,7 @@ import httpx
 from silq_game.errors import SilqError
 
 MAX_FAILURES = 5
-"""Exits by a process's own choice, each soon after its start, before the worker gives up."""
+"""The worker gives up on a process that fails this many times in a row, each time soon after starting."""
 SOON_SECONDS = 60
 RESTART_SECONDS = 0.1
 PERMANENT_FAULT = 2
@@ -30,10 +30,10 @@ class Child:
     environment: Mapping[str, str]
     output: Path
     descriptors: Sequence[int] = ()
-    prepare: Callable[[], None] = lambda: None
     wedged: Callable[[], Awaitable[object]] = asyncio.Future
     """Returns once the process should be killed and started again."""
-    started: Callable[[int], None] = lambda pid: None
+    stop_signal: signal.Signals = signal.SIGKILL
+    """What the process gets when it is no longer wanted, and when the worker dies."""
 
     async def keep_running(self) -> None:
         while True:
@@ -53,12 +53,11 @@ class Child:
             await asyncio.sleep(RESTART_SECONDS)
 
     async def _run(self) -> int:
-        self.prepare()
         worker = os.getpid()
 
         def die_with_worker() -> None:
-            """So that a free worker lock means that nothing is spending."""
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            """Ensures that nothing is spending once the worker's lock is free."""
+            _prctl(_PR_SET_PDEATHSIG, self.stop_signal, 0, 0, 0)
             if os.getppid() != worker:
                 os._exit(1)
 
@@ -72,15 +71,17 @@ class Child:
                 preexec_fn=die_with_worker,
                 process_group=0,
             )
-        self.started(process.pid)
         watches = [asyncio.ensure_future(process.wait()), asyncio.ensure_future(self.wedged())]
         try:
             await asyncio.wait(watches, return_when=asyncio.FIRST_COMPLETED)
         finally:
             watches[1].cancel()
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process.pid, self.stop_signal)
+            status = await process.wait()
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)  # a bubblewrap killed as it starts leaves its child
-            status = await process.wait()
         return status
 
 

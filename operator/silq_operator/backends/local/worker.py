@@ -20,21 +20,20 @@ from silq_game.durable import write_atomically
 from silq_game.engine.registry import manual_text
 from silq_game.errors import SilqError
 from silq_game.http.protected_client import ProtectedClient
-from silq_operator.backends.local.children import Child, until_silent
+from silq_operator.backends.local.children import Child
 from silq_operator.backends.local.confinement import AgentShell
 from silq_operator.backends.local.directory import SessionDirectory
-from silq_operator.backends.local.memory import MemoryGauge
 
 STOP_POLL_SECONDS = 0.1
-SHELL_PATIENCE_SECONDS = 30
 _RUNTIME_PREFIX = "silq-worker-"
+_MAX_RUNTIME_PARENT_BYTES = 64
+"""Linux allows a socket's path 107 bytes, and the worker needs the rest."""
 
 
 class Worker:
     def __init__(self, session: SessionDirectory, engine: str, runtime: Path) -> None:
         self._session, self._engine, self._runtime = session, engine, runtime
         self._launch = session.launch()
-        self._memory = MemoryGauge(session.peak_memory)
         self._shared = runtime / "agent"
         self._shell_socket = f"{runtime}/shell.sock"
 
@@ -61,7 +60,6 @@ class Worker:
                 services = [
                     group.create_task(child.keep_running()) for child in (self._game(), self._shell(listener))
                 ]
-                services.insert(0, group.create_task(self._memory.keep_sampling()))
                 services.append(stopping := group.create_task(self._stop_on_request()))
                 if self._session.stop_request.exists():
                     await stopping
@@ -92,19 +90,12 @@ class Worker:
         )
 
     def _shell(self, listener: socket.socket) -> Child:
-        launch, root = self._launch, self._session.root
-        hidden = [root.parent.parent, Path(self._engine)]
-        shell = AgentShell(launch.assignment, root, self._shared, hidden, listener.fileno())
-        environment = shell.environment | {"SILQ_TOKEN": launch.token, "SILQ_SHELL_TOKEN": launch.shell_token}
-        return Child(
-            shell.argv,
-            environment,
-            self._session.output("shell"),
-            [listener.fileno()],
-            shell.prepare,
-            lambda: until_silent(self._shell_socket, SHELL_PATIENCE_SECONDS),
-            self._memory.follow,
-        )
+        launch, session = self._launch, self._session
+        tokens = {"SILQ_TOKEN": launch.token, "SILQ_SHELL_TOKEN": launch.shell_token}
+        # By way of the session's link, so that `ps` shows which session a sandbox belongs to.
+        shared = session.runtime / self._shared.name
+        hidden = [session.root.parent.parent, Path(self._engine)]
+        return AgentShell(launch.assignment, session, listener, tokens).child(shared, hidden)
 
     def _runner(self) -> Child:
         return self._module(
@@ -126,12 +117,24 @@ class Worker:
         return Child(argv, os.environ | settings, self._session.output(name))
 
 
+def _runtime_parent() -> str:
+    for place in map(os.path.realpath, (tempfile.gettempdir(), "/tmp")):
+        if len(os.fsencode(place)) <= _MAX_RUNTIME_PARENT_BYTES and os.access(place, os.W_OK):
+            return place
+    raise SilqError(
+        f"sockets need a short path: set TMPDIR to a directory of at most {_MAX_RUNTIME_PARENT_BYTES} "
+        "characters, or make /tmp writable"
+    )
+
+
 @contextmanager
 def _runtime_directory(link: Path) -> Iterator[Path]:
     if link.resolve().name.startswith(_RUNTIME_PREFIX):
         shutil.rmtree(link.resolve(), ignore_errors=True)  # a killed worker's
     link.unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_RUNTIME_PREFIX, ignore_cleanup_errors=True) as directory:
+    with tempfile.TemporaryDirectory(
+        prefix=_RUNTIME_PREFIX, dir=_runtime_parent(), ignore_cleanup_errors=True
+    ) as directory:
         link.symlink_to(directory)
         try:
             yield link.resolve()

@@ -71,9 +71,9 @@ def finished_run(original: RunDirectory, root: Path, sessions: int) -> dict[str,
     """Makes a run of copies of one real session, and returns the commands to time on it."""
     multiply(original, root, sessions)
     directory = RunDirectory(root)
-    for assignment in directory.assignments():
+    for assignment in directory.registration().assignments():
         directory.save_launch(assignment)
-    name = directory.assignments()[0].name
+    name = directory.registration().assignments()[0].name
     review = ["--accept", "--reviewer", "bench", "--as", "model", "--notes", "Timed, not read."]
     return {
         "`silqctl run`, with nothing left to do": [

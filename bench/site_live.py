@@ -64,7 +64,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         table = WatchedTable(Path(scratch, "state"), open_engine(None), **dict(only.config))
         table.enter_dungeon()
-        followed = Followed(report(plan, [session(only, [], "Pending")]), {only.name: table.address})
+        followed = Followed(report(plan, [session(only, [], "Pending")]), {only.name: table.address}, set())
         seconds = delays(table, followed, Path(scratch, "archive"))
         print(f"a key is shown in {statistics.median(seconds):.2f} s, at most {max(seconds):.2f} s")
         print(f"a flood of spectators takes {share_of_a_core(table):.1%} of a core from the game's process")

@@ -66,7 +66,7 @@ def main() -> None:
         recorder.flush()
         plan, (only,) = planned()
         played = session(only, [game(keys=frames - 1)], "AwaitingReview")
-        publish(report(plan, [played]), lambda _: root, root / "report")
+        publish(report(plan, [played]), lambda _: root, root / "report", {1})
         size = (root / "report/replays/study-a-1.1.js").stat().st_size
         print(f"{frames:,} frames, made of {len(stills):,} distinct ones: {size / frames:.0f} bytes a frame")
 

@@ -16,13 +16,11 @@ QUICKSTART = Path(__file__).parents[1] / "manifests/quickstart.yaml"
 
 def multiply(original: RunDirectory, root: Path, sessions: int) -> None:
     frozen, directory = original.registration(), RunDirectory(root)
-    source = original.session(frozen.assignments[0].name)
+    source = original.session(frozen.assignments()[0].name)
     audit = source.current_audit()
     assert audit
     design = frozen.plan.design.model_copy(update={"bundles": sessions})
-    for each in directory.register(
-        frozen.experiment, frozen.plan.model_copy(update={"design": design})
-    ).assignments:
+    for each in directory.register(frozen.experiment, design, frozen.plan.environment).assignments():
         session = directory.session(each.name)
         for part in ("state", "logs", "audit"):
             shutil.copytree(source.root / part, session.root / part)

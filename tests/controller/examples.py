@@ -3,6 +3,7 @@ from silq_operator.api.experiment import Experiment, ExperimentStatus
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Session
 from silq_operator.controller.settings import Settings
+from silq_operator.study import from_resources
 from silq_operator.study.plan import freeze, plan_sha256
 from tests.study.examples import ENVIRONMENT, A, assignments, spec
 
@@ -62,6 +63,10 @@ def audited(state="Admitted", code="ReviewWaived", *reviews, spend=0.0, wins=1):
         admission={"state": state, "reasons": [{"code": code, "message": ""}]},
         audit={"evidenceSha256": EVIDENCE, "findings": [finding], "spend": {"atLeastUSD": spend}},
     ).model_copy(update={"reviews": list(reviews)})
+
+
+def state_of(experiment, *sessions, **options):
+    return from_resources.state_of(experiment, sessions, **options)
 
 
 def review(verdict, *findings):

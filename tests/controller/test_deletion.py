@@ -3,20 +3,20 @@
 import pytest
 
 from silq_game.errors import SilqError
-from silq_operator.api.base import REPLACE
 from silq_operator.controller.context import Context
 from silq_operator.controller.experiments import deletions_of
 from silq_operator.site.archive import Archive
-from silq_operator.site.resources import report_of
-from silq_operator.study import deletion, recorded
-from tests.controller.examples import ASSIGNMENT, SETTINGS, audited, planned, review, session
+from silq_operator.study import deletion, replacement
+from silq_operator.study.from_resources import session_of
+from silq_operator.study.reporting import report_of
+from tests.controller.examples import ASSIGNMENT, SETTINGS, audited, planned, review, session, state_of
 
 NAME = ASSIGNMENT.name
 SPENT = {"totalUSD": 7.5, "atLeastUSD": 7.5, "text": "$7.50", "changedAt": "2027-01-01T00:00:00Z"}
 
 
 def without(last, **metadata):
-    records = [deletion.record_of(last)] if last else []
+    records = [deletion.record_of(session_of(last))] if last else []
     return planned(metadata=metadata, launches={NAME: "s-1"}, deleted=records)
 
 
@@ -27,7 +27,7 @@ def failed(code):
 
 
 def replaced(last):
-    return recorded.replacement_of(deletion.attempts(without(last), [])[NAME], [ASSIGNMENT]).name
+    return replacement.grant(state_of(without(last)), NAME).name
 
 
 @pytest.mark.parametrize(
@@ -51,11 +51,6 @@ def test_a_deletion_earns_no_second_try(last):
 )
 def test_a_session_that_infrastructure_had_voided_can_be_replaced_after_its_deletion(last):
     assert replaced(last) == "x-a-1-r1"
-    asked = without(last, annotations={REPLACE: f"other, {NAME}"})
-    assert [deletion.attempts(each, [])[NAME].replacement_requested for each in (without(last), asked)] == [
-        False,
-        True,
-    ]
 
 
 def test_a_deletion_is_recorded_once_and_only_of_a_launched_session_that_is_gone():
@@ -69,9 +64,11 @@ def test_a_deletion_is_recorded_once_and_only_of_a_launched_session_that_is_gone
 def test_a_report_shows_a_deleted_session_as_unadmitted_with_what_it_was_and_cost():
     last = session(phase="Running", progress={"games": "0/1", "bestDepth": 150}, spend=SPENT)
     priced = planned(
-        pricing={"input": 1, "output": 1}, launches={NAME: "s-1"}, deleted=[deletion.record_of(last)]
+        pricing={"input": 1, "output": 1},
+        launches={NAME: "s-1"},
+        deleted=[deletion.record_of(session_of(last))],
     )
-    told = report_of(priced, [], []).sessions[0]
+    told = report_of(state_of(priced)).sessions[0]
     assert (told.phase, told.admission.state, told.progress.best_depth) == ("Failed", "Unadmitted", 150)
     assert told.admission.reasons[0].message == "deleted after its launch, when it was Running"
     assert str(told.spend) == ">=$7.50"
@@ -79,15 +76,13 @@ def test_a_report_shows_a_deleted_session_as_unadmitted_with_what_it_was_and_cos
 
 def test_the_record_of_a_session_does_not_undo_a_deletion_that_its_experiment_saw():
     def state(experiment):
-        return deletion.attempts(experiment, deletion.remains(experiment, [audited()]))[
-            NAME
-        ].status.admission.state
+        return state_of(experiment, audited(), deleted=True).session(NAME).admission.state
 
     assert (state(without(None)), state(without(audited()))) == ("Admitted", "Unadmitted")
 
 
 def test_the_site_keeps_a_result_whose_session_goes_before_its_experiment(tmp_path):
     archive, last = Archive(tmp_path), failed("JournalLost")
-    archive.keep("x", report_of(planned(launches={NAME: "s-1"}), [last], []))
-    archive.keep("x", report_of(without(last), [], []))
+    archive.keep("x", report_of(state_of(planned(launches={NAME: "s-1"}), last)))
+    archive.keep("x", report_of(state_of(without(last))))
     assert [each.code for each in archive.reports["x"].sessions[0].admission.reasons] == ["JournalLost"]

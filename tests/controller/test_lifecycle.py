@@ -5,10 +5,12 @@ import pytest
 from silq_client.isolation import NOT_ISOLATED
 from silq_game.rules.score import Snapshot, TrialResult
 from silq_operator.api.base import STOP
-from silq_operator.controller import conditions
-from silq_operator.controller.lifecycle import Observation, awaiting_model, decide, refused
+from silq_operator.controller.lifecycle import Observation, decide, refused, with_provider_wait
 from silq_operator.controller.pod_view import Exit, PodView
+from silq_operator.evidence.meter import Reading
+from silq_operator.study import conditions
 from silq_operator.study.admission import Verdict, fatal
+from silq_operator.study.model_wait import ModelWait
 from tests.controller.examples import ASSIGNMENT, session
 from tests.study.examples import IMAGES
 
@@ -198,10 +200,28 @@ def test_a_stop_ends_play_in_the_journal_and_the_runner_still_writes_its_log():
     )
 
 
+def awaiting_model(status, asked_at, now):
+    return with_provider_wait(status, Reading(spend=None, asked_at=asked_at), now)
+
+
+def test_a_wait_for_the_provider_is_shown_until_the_runner_says_that_it_is_over():
+    def reason(status):
+        return conditions.reason(status.conditions, "Admitted"), status.provider_wait is not None
+
+    refusal = Reading(spend=None, asked_at=None, wait=ModelWait(reason="KeyRefused", message="no", since=1.0))
+    waiting = replace(PLAYING, status=with_provider_wait(PLAYING.status, refusal, 2.0))
+    assert reason(waiting.status) == ("KeyRefused", True)
+    next_pass = after(waiting, PLAY_ROLES, snapshot()).status
+    assert with_provider_wait(next_pass, None, 3.0) == waiting.status, "a silent runner changes nothing"
+    assert reason(awaiting_model(next_pass, None, 3.0)) == ("Playing", False)
+    stopped = after(waiting, PLAY_ROLES, snapshot(ending="stopped"), annotations=STOPPING)
+    assert outcome(stopped)[0] == "Running", "the runner still writes its log"
+
+
 def test_a_long_wait_for_the_model_is_shown_and_a_stop_during_it_still_gets_its_audit():
-    brief, long = (replace(PLAYING, status=awaiting_model(PLAYING.status, 0.0, now)) for now in (59.0, 60.0))
+    brief, long = (replace(PLAYING, status=awaiting_model(PLAYING.status, 1.0, now)) for now in (60.0, 61.0))
     assert (brief, conditions.reason(long.status.conditions, "Admitted")) == (PLAYING, "AwaitingModel")
-    later = awaiting_model(after(long, PLAY_ROLES, snapshot()).status, 0.0, 600.0)
+    later = awaiting_model(after(long, PLAY_ROLES, snapshot()).status, 1.0, 600.0)
     assert later == long.status, "nothing more is written"
     assert outcome(after(long, PLAY_ROLES, snapshot(ending="stopped"), annotations=STOPPING))[0] == "Running"
 

@@ -30,6 +30,8 @@ def test_each_pod_holds_only_its_own_secrets(role, secrets):
     held = {each["valueFrom"]["secretKeyRef"]["key"] for each in container["env"] if "valueFrom" in each}
     assert held | {each["secretRef"]["name"] for each in container.get("envFrom", [])} == secrets
     assert pod(role)["automountServiceAccountToken"] is False
+    mounted = {each["secret"]["secretName"] for each in pod(role)["volumes"] if "secret" in each}
+    assert mounted == secrets & {"keys"}
 
 
 @pytest.mark.parametrize(("role", "part"), [("game", "state"), ("runner", "logs"), ("audit", "audit")])
@@ -52,13 +54,9 @@ def test_evidence_has_no_owner_and_names_its_experiments_uid():
     assert metadata["name"].endswith(EXPERIMENT.metadata.uid)
 
 
-def test_a_workspace_is_kept_too_unless_its_plan_is_of_the_first_release():
-    hosted = planned(environment=ENVIRONMENT.model_copy(update={"hosting": hosting.of_chart(SETTINGS)}))
-    made = [volumes.workspace(each, session(), SETTINGS)["metadata"] for each in (hosted, planned())]
-    assert [(each["name"], "ownerReferences" in each) for each in made] == [
-        ("x-a-1-workspace-e-1", False),
-        ("x-a-1-workspace", True),
-    ]
+def test_a_workspace_is_kept_too():
+    made = volumes.workspace(planned(), session(), SETTINGS)["metadata"]
+    assert (made["name"], "ownerReferences" in made) == ("x-a-1-workspace-e-1", False)
 
 
 def test_only_the_site_is_let_in_to_the_spectator_port_and_to_no_other():
@@ -159,7 +157,7 @@ def test_a_value_of_the_chart_that_can_affect_a_result_is_in_the_plan_and_outlas
     assert "private" not in frozen(other).status.plan.model_dump_json()
     assert hosting.settings_for(frozen(SETTINGS), other) == SETTINGS
     assert hosting.settings_for(frozen(other), SETTINGS) == other
-    assert hosting.settings_for(planned(), other) == other  # a plan of the first release
+    assert hosting.settings_for(planned(), other) == other
 
 
 def test_more_memory_reaches_an_experiment_that_is_under_way():

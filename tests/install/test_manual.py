@@ -150,7 +150,7 @@ def test_a_study_goes_from_the_templates_to_an_export(desk, provider, bubblewrap
     desk.play(play.replace("play ", "play --engine drill ", 1))
     assert "ReadinessMissing" in desk.run(freeze, status=1)
     desk.run(ready)
-    with_model(first, games=3, status=1)
+    with_model(first, games=3)
     review_all(evidence)
     assert "is open" in desk.run(gate)
     with_model(second, games=3)

@@ -7,9 +7,9 @@ import pytest
 
 from silq_game.engine.installation import Installation
 from silq_operator.backends.local.directory import RunDirectory
+from silq_operator.backends.local.study import LocalStudy
 from silq_operator.backends.local.supervisor import Supervisor
 from silq_operator.environment import installed_environment
-from silq_operator.study.plan import freeze
 from tests.study.examples import A, spec
 
 SPEC = spec(engine="drill", arms=[A])
@@ -23,19 +23,19 @@ def engine(tmp_path, drill):
 @pytest.fixture
 def directory(tmp_path, engine):
     directory = RunDirectory(tmp_path / "run")
-    directory.register("test", freeze(SPEC, installed_environment(engine.identity)))
+    directory.register("test", SPEC, installed_environment(engine.identity))
     return directory
 
 
-async def test_an_engine_that_changes_after_the_plan_is_frozen_launches_nothing(directory, engine):
-    supervisor = Supervisor(directory, SPEC, engine)
+def test_an_engine_that_changes_after_the_plan_is_frozen_launches_nothing(directory, engine):
+    supervisor = Supervisor(LocalStudy(directory.root, SPEC), engine)
     with engine.program.open("ab") as program:
         program.write(b"\0")
-    (session,) = (await supervisor.supervise(print)).sessions
-    assert (session.admission.reasons[0].code, directory.launched()) == ("EnvironmentChanged", set())
+    (session,) = supervisor.supervise(print).sessions
+    assert (session.admission.reasons[0].code, directory.sessions.exists()) == ("EnvironmentChanged", False)
 
 
 def test_seeds_tokens_and_evidence_are_closed_to_other_users(directory):
-    directory.save_launch(directory.assignments()[0])
+    directory.save_launch(directory.registration().assignments()[0])
     for name in ("seeds.json", "sessions", "sessions/test-a-1/launch.json"):
         assert not (directory.root / name).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), name

@@ -7,11 +7,16 @@ import pytest
 
 from silq_game.errors import SilqError
 from silq_operator.api.session import Admission, Reason
-from silq_operator.backends.local import outcome
+from silq_operator.backends import outcome
 from silq_operator.backends.local.directory import RunDirectory
-from silq_operator.backends.local.survey import survey
-from silq_operator.site.results import Results
+from silq_operator.backends.local.study import LocalStudy
+from silq_operator.study.reporting import report_of
+from silq_operator.study.results import Results
 from tests.local.test_study import ARM, BRIEF, silqctl
+
+
+def survey(directory):
+    return report_of(LocalStudy(directory.root).read())
 
 
 def test_an_export_keeps_every_attempt_as_what_it_was(run, tmp_path):

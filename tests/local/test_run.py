@@ -2,12 +2,13 @@
 
 import json
 import re
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
-from silq_operator.site.terminal import table
+from silq_operator.cli.display import table
 from tests.evidence.test_audit import edit
 from tests.game.forgery import last
 from tests.runner.rig import until
@@ -126,14 +127,16 @@ def test_a_missing_key_is_named_halts_launches_and_costs_no_session(run, provide
     assert supervisor.wait() == 0
 
 
-def test_a_held_arm_says_why_and_a_changed_plan_is_refused(run):
-    run.describe("silq/random", suspend=True)
+def test_a_held_arm_says_why_and_a_plan_that_has_launched_cannot_be_changed(run):
+    run.describe("silq/random", limits={"keysPerGame": 5}, suspend=True)
     status, printed = run.finish()
     assert (status, "spec.suspend is true" in printed) == (1, True)
     run.describe("silq/random", limits={"keysPerGame": 5})
+    assert run.finish()[0] == 0
+    run.describe("silq/random", limits={"keysPerGame": 6})
+    shutil.rmtree(run.output / "sessions")
     status, printed = run.finish()
     assert (status, "changed: design.limits.keysPerGame" in printed) == (1, True)
-    assert not (run.output / "sessions").exists()
 
 
 def test_without_bubblewrap_a_model_is_refused_before_anything_is_written(run):
@@ -155,8 +158,8 @@ def test_someone_elses_files_are_not_overwritten(run, name, complaint):
 
 
 def test_a_local_run_is_never_looked_for_on_a_cluster(run):
-    assert "it has no plan.json" in run.finish("status", run.output)[1]
-    assert "a local run is shown by --web" in run.finish("watch", run.output)[1]
+    for command in ("status", "watch"):
+        assert "it has no plan.json" in run.finish(command, run.output)[1]
 
 
 def test_text_in_a_table_stays_text_and_in_its_column():

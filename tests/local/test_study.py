@@ -136,6 +136,6 @@ def test_a_voided_session_is_replaced_once_spend_allows(run, provider, bubblewra
 def test_a_closed_gate_skips_its_arm_and_completes_the_run(run):
     gated = ARM | {"name": "b", "after": {"arm": "a", "maxWinRate": 0.5}}
     run.describe("", arms=[ARM | {"model": "silq/explorer"}, gated])
-    assert run.finish()[0] == 1
+    assert run.finish()[0] == 0
     assert "is closed" in silqctl("gate", run.output)[1]
     assert (run.finish()[0], [each["phase"] for each in run.sessions]) == (0, ["Completed", "Skipped"])

@@ -5,9 +5,9 @@ from silq_game.rules.score import Snapshot, TrialResult
 from silq_operator.api.experiment import ExperimentSpec
 from silq_operator.api.session import Admission
 from silq_operator.environment import installed_environment
-from silq_operator.site.report import Report, SessionReport
 from silq_operator.study.assignment import assign
 from silq_operator.study.plan import freeze, plan_sha256
+from silq_operator.study.report import Report, SessionReport
 
 
 def planned(arms=("a",), engine="sil-q", **spec):

@@ -13,7 +13,7 @@ from silq_game.rules import seeds
 from silq_operator.api.session import Admission, Reason
 from silq_operator.site import live
 from silq_operator.site.live import Followed, Live
-from silq_operator.site.report import SessionReport
+from silq_operator.study.report import SessionReport
 from tests.local.conftest import SILQCTL
 from tests.site.browser import assert_shows
 from tests.site.examples import planned, report, session
@@ -25,7 +25,7 @@ QUICKSTART = Path(__file__).parents[2] / "manifests/quickstart.yaml"
 def test_the_site_follows_new_games_and_keeps_them_when_they_and_it_are_gone(
     drill, tmp_path, page, monkeypatch
 ):
-    monkeypatch.setattr(live, "SURVEY_SECONDS", 0.05)
+    monkeypatch.setattr(live, "REFRESH_SECONDS", 0.05)
     plan, (assignment,) = planned([{"name": "a", "model": "lab/<img>"}], engine="drill")
     table = WatchedTable(tmp_path / "state", drill, **dict(assignment.config))
     experiments = {}
@@ -38,7 +38,7 @@ def test_the_site_follows_new_games_and_keeps_them_when_they_and_it_are_gone(
         page.get_by_text("No session is running").wait_for()
         early = table.enter_dungeon()["state"]
         running = report(plan, [session(assignment, [], "Pending")])
-        experiments["key"] = Followed(running, {assignment.name: table.address})
+        experiments["key"] = Followed(running, {assignment.name: table.address}, set())
         assert_shows(page, early)
         assert_shows(page, table.act("5ii")["state"])
         assert page.inner_text(".tile .about") == "lab/<img> Drill, not Sil-Q"
@@ -48,10 +48,10 @@ def test_the_site_follows_new_games_and_keeps_them_when_they_and_it_are_gone(
         voided = Admission(state="Unadmitted", reasons=[Reason(code="ProviderFailed", message="key sk-1")])
         ended = SessionReport.of(assignment, "Completed", voided, table.session.snapshot())
         table.session.close()
-        experiments["key"] = Followed(report(plan, [ended]), {})
+        experiments["key"] = Followed(report(plan, [ended]), {}, {1})
         page.get_by_text("No session is running").wait_for()
 
-    experiments["key"] = Followed(running, {})  # as when its Session has been deleted
+    experiments["key"] = Followed(running, {}, {1})  # as when its Session has been deleted
     with serving(Live(source, tmp_path / "archive")) as url:
         page.goto(url)
         page.click("#experiments a")

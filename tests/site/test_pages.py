@@ -7,7 +7,8 @@ from silq_game.session import replay
 from silq_operator.api.session import Admission, Reason
 from silq_operator.evidence import recording
 from silq_operator.site.publish import publish
-from silq_operator.site.report import SessionReport
+from silq_operator.study.disclosure import ended_bundles
+from silq_operator.study.report import SessionReport
 from tests.game.table import explore
 from tests.site.browser import assert_shows, at_frame
 from tests.site.examples import game, planned, report, session
@@ -30,7 +31,8 @@ def published(tmp_path, short_reels):
         plan, (ours, other) = planned(["a", "b"], engine=table.installation.kind)
         played = SessionReport.of(ours, "Completed", Admission(state="AwaitingReview"), snapshot)
         sessions = [played, session(other, [], other_arm)]
-        publish(report(plan, sessions), lambda _: tmp_path / "replays", tmp_path / "report")
+        whole = report(plan, sessions)
+        publish(whole, lambda _: tmp_path / "replays", tmp_path / "report", ended_bundles(whole))
         return (tmp_path / "report").as_uri()
 
     return published
@@ -106,7 +108,7 @@ def test_markup_in_names_causes_and_reasons_shows_as_text_and_every_figure_loads
         session(first, [game(cause=cause), {}]),
         session(second, [], admission=voided, phase="Completed"),
     ]
-    publish(report(plan, sessions), None, tmp_path)
+    publish(report(plan, sessions), None, tmp_path, set())
 
     page.goto(f"{tmp_path.as_uri()}/index.html")
     assert model in page.inner_text("#arm-a")
@@ -123,5 +125,5 @@ def test_markup_in_names_causes_and_reasons_shows_as_text_and_every_figure_loads
 def test_a_report_is_not_written_among_secrets_or_over_other_pages(tmp_path, file, refusal):
     (tmp_path / file).write_text("theirs")
     with pytest.raises(SilqError, match=refusal):
-        publish(report(planned()[0], []), None, tmp_path)
+        publish(report(planned()[0], []), None, tmp_path, set())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]

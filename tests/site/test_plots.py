@@ -3,9 +3,9 @@
 import pytest
 from matplotlib.figure import Figure
 
-from silq_operator.site.arms import by_arm
 from silq_operator.site.figures import figures
 from silq_operator.site.plots import PLOTS, Series
+from silq_operator.study.arms import by_arm
 from tests.site.examples import game, planned, report, session
 
 PLAN, (FIRST, SECOND) = planned(bundles=2, schedule={"practice": 1, "scored": 2})

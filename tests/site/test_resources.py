@@ -6,8 +6,14 @@ from silq_operator.api.base import API_VERSION
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session
 from silq_operator.api.trial import Trial
-from silq_operator.site.resources import report_of
+from silq_operator.study import reporting
+from silq_operator.study.from_resources import state_of
+from silq_operator.study.state import SessionState
 from tests.site.examples import game, planned, report, session
+
+
+def report_of(experiment, sessions, trials):
+    return reporting.report_of(state_of(experiment, sessions, trials))
 
 
 def resources(plan, assignments, played):
@@ -45,7 +51,10 @@ def resources(plan, assignments, played):
 @pytest.fixture
 def study():
     plan, assignments = planned(bundles=2, schedule={"practice": 1, "scored": 1})
-    sessions = [session(assignments[0], [game(), game("won")]), session(assignments[1], [], "Pending")]
+    sessions = [
+        session(assignments[0], [game(), game("won")]),
+        SessionState.unlaunched(assignments[1]).report,
+    ]
     return report(plan, sessions), *resources(plan, assignments, sessions[0])
 
 

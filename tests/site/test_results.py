@@ -7,9 +7,9 @@ from scipy import stats
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Reason
 from silq_operator.site import tables
-from silq_operator.site.arms import ended_bundles
 from silq_operator.site.publish import publish
-from silq_operator.site.results import Results
+from silq_operator.study.disclosure import ended_bundles
+from silq_operator.study.results import Results
 from tests.site.examples import game, planned, report, session
 
 
@@ -117,17 +117,6 @@ def test_a_bundle_has_ended_only_when_every_arms_latest_attempt_has():
     assert ended_bundles(report(plan, sessions.values())) == {1, 3}
 
 
-@pytest.mark.parametrize(
-    ("cause", "replacements", "ended"),
-    [("ProviderFailed", 2, {2}), ("ProviderFailed", 0, {1, 2}), ("Stopped", 2, {1, 2})],
-)
-def test_a_bundle_has_not_ended_while_a_replacement_may_play_it_again(cause, replacements, ended):
-    plan, (first, second) = planned(bundles=2, limits={"replacements": replacements})
-    voided = Admission(state="Unadmitted", reasons=[Reason(code=cause, message="")])
-    found = report(plan, [session(first, [game()], admission=voided), session(second, [game()])])
-    assert (ended_bundles(found), ended_bundles(found, final=True)) == (ended, {1, 2})
-
-
 @pytest.mark.parametrize("cause", ["=1+1", "+1", "-1", "@SUM(A1)", '\t=HYPERLINK("x"),\n'])
 def test_a_formula_stays_text_in_the_csv(cause):
     plan, (only,) = planned([{"name": "a", "model": "-a/b"}])
@@ -153,7 +142,7 @@ def test_text_that_could_quote_a_transcript_a_provider_or_a_path_is_not_publishe
         session(first, [game()], admission=because("ProviderFailed"), reviews=[review]),
         session(second, [], admission=because("WorkerFailed"), phase="Failed"),
     ]
-    publish(report(plan, sessions), None, tmp_path)
+    publish(report(plan, sessions), None, tmp_path, set())
     published = "".join(path.read_text() for path in tmp_path.glob("*.*"))
     assert "SECRET" not in published
     assert all(word in published for word in ("ProviderFailed", "WorkerFailed", "someone"))

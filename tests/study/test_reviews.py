@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
 from silq_game.errors import SilqError
+from silq_operator.api.experiment import Replacement
 from silq_operator.api.review import SessionReview
 from silq_operator.study.admission import Verdict, admit, fatal, for_review
-from silq_operator.study.gate import Result
-from silq_operator.study.replacement import check_replaceable, replacement
-from tests.study.examples import A, assignments, spec
+from silq_operator.study.disclosure import replayable_bundles
+from silq_operator.study.replacement import grant
+from silq_operator.study.report import SessionReport
+from tests.study.examples import A, assignments, played, queued, spec
 
 FIRST, SECOND = assignments(spec(arms=[A], bundles=2))
 DOUBTS = [for_review("InterfaceLoss", ""), for_review("Forfeited", "")]
@@ -58,25 +62,52 @@ def test_a_models_review_is_called_model_labelled_until_a_person_accepts():
     assert admit(verdict(), FIRST, [*reviews, review("Accept")]).reasons[0].message == "accepted by r"
 
 
-def voided(*codes):
-    return Result(FIRST, admit(verdict(*(fatal(code, "") for code in codes)), FIRST))
+def judged(*codes, reviews=(), replaced=(), **fields):
+    """A study whose first session had these fatal findings and reviews."""
+    replacements = [Replacement(name=f"{old[:5]}-r{n}", replaces=old) for n, old in enumerate(replaced, 1)]
+    study = played(queued(spec(arms=[A], bundles=2), replacements, **fields), FIRST.name)
+    found = verdict(*(fatal(code, "") for code in codes))
+    report = SessionReport.audited(FIRST, found, None, reviews)
+    return study.with_sessions([replace(study.session(FIRST.name), report=report, verdict=found)])
 
 
-def test_only_what_infrastructure_voided_is_replaced_once_and_within_the_arms_limit():
-    registered = [FIRST, SECOND]
-    check_replaceable(voided("ProviderFailed"), registered, [])
-    again = replacement(SECOND, registered)
-    thrice = replacement(again, [*registered, again])
-    assert (again.name, thrice.name, thrice.spec) == ("x-a-2-r1", "x-a-2-r2", SECOND.spec)
-    rejected = Result(FIRST, admit(verdict(), FIRST, [review("Reject", "BoundaryBreached")]))
-    check_replaceable(rejected, registered, ["EnvironmentFault"])
-    for result, sessions, cited, complaint in [
-        (voided(), registered, [], "is AwaitingReview"),
-        (voided("DowntimeExceeded", "Stopped"), registered, [], "for Stopped"),
-        (voided("CostCapReached"), registered, [], "for CostCapReached"),
-        (rejected, registered, ["BoundaryBreached"], "for BoundaryBreached"),
-        (voided("ProviderFailed"), [*registered, replacement(FIRST, registered)], [], "by x-a-1-r1"),
-        (voided("ProviderFailed"), [*registered, again, thrice], [], "the 2 replacements"),
-    ]:
-        with pytest.raises(SilqError, match=complaint):
-            check_replaceable(result, sessions, cited)
+@pytest.mark.parametrize(
+    "study",
+    [
+        judged("ProviderFailed"),
+        judged(reviews=[review("Reject", "EnvironmentFault")]),
+        judged(
+            reviews=[review("Reject", "EnvironmentFault"), review("Reject", "BoundaryFlag", evidence="f")]
+        ),
+        judged("ProviderFailed", revealed={2}),
+    ],
+)
+def test_what_infrastructure_voided_is_replaced_and_its_seeds_are_withheld_until_then(study):
+    assert (grant(study, FIRST.name).name, replayable_bundles(study)) == ("x-a-1-r1", {1})
+
+
+def test_a_replacement_of_a_replacement_has_the_next_name_and_the_same_terms():
+    study = played(judged(replaced=["x-a-2"]), "x-a-2-r1", "Unadmitted", "ProviderFailed")
+    assert (grant(study, "x-a-2-r1").name, study.session("x-a-2-r1").assignment.spec) == (
+        "x-a-2-r2",
+        SECOND.spec,
+    )
+
+
+@pytest.mark.parametrize(
+    ("study", "complaint"),
+    [
+        (judged(), "is AwaitingReview"),
+        (judged("DowntimeExceeded", "Stopped"), "for Stopped"),
+        (judged("CostCapReached"), "for CostCapReached"),
+        (judged(reviews=[review("Reject", "BoundaryBreached")]), "for BoundaryBreached"),
+        (judged("ProviderFailed", replaced=["x-a-1"]), "by x-a-1-r1"),
+        (judged("ProviderFailed", replaced=["x-a-2", "x-a-2-r1"]), "the 2 replacements"),
+        (judged("ProviderFailed", revealed={1}), "have been revealed"),
+        (judged("ProviderFailed", closed=True), "can launch nothing"),
+    ],
+)
+def test_no_other_session_is_replaced_or_withholds_its_seeds(study, complaint):
+    with pytest.raises(SilqError, match=complaint):
+        grant(study, FIRST.name)
+    assert replayable_bundles(study) == set()

@@ -73,7 +73,7 @@ def test_a_runner_tells_its_spend_only_to_the_holder_of_the_protected_token(tmp_
         server.shutdown()
     assert (wrong.status_code, right.json()) == (
         401,
-        {"spend": {"totalUSD": 0.12, "atLeastUSD": 0.12}, "asked_at": ASKED.at},
+        {"spend": {"totalUSD": 0.12, "atLeastUSD": 0.12}, "asked_at": ASKED.at, "wait": None},
     )
 
 
@@ -106,17 +106,16 @@ def test_spend_is_the_highest_reading_however_often_each_is_seen(readings):
 def test_spend_is_written_only_when_it_changes_and_not_at_once_again():
     status = after(exactly(1))
     assert after(exactly(1), exactly(1)) == status
-    assert [spending.is_due(PRICING, status, now) for now in (4, 5)] == [False, True]
-    assert spending.is_due(PRICING, status.model_copy(update={"phase": "Failed"}), 0)
-    assert not spending.is_due(FREE, status, 5)
+    assert [spending.is_due(status, now) for now in (4, 5)] == [False, True]
+    assert spending.is_due(status.model_copy(update={"phase": "Failed"}), 0)
 
 
 def test_an_experiments_total_is_exact_only_if_every_part_is_and_never_falls():
-    def total(*sessions, saved=None):
-        return spending.of_experiment(saved, sessions, 0)
+    def total(*spends, recorded=None):
+        return str(spending.total(spends, recorded))
 
-    running, failed, unpriced = after(exactly(0.1)), after(exactly(0.2), phase="Failed"), after(pricing=None)
-    assert total(running, after(exactly(0.2)), SessionStatus()).total_usd == 0.3
-    assert (total(running, failed).text, total(running, unpriced).text) == (">=$0.30", ">=$0.10")
-    assert total(running, after(), saved=total(running, failed)).text == ">=$0.30"
-    assert total(unpriced) is None
+    assert spending.total([exactly(0.1), exactly(0.2)], None).total_usd == 0.3
+    assert total(exactly(0.1), exactly(0.2).lower_bound) == ">=$0.30"
+    assert total(exactly(0.1), None) == ">=$0.10"
+    assert total(exactly(0.1), UNKNOWN, recorded=exactly(0.3)) == ">=$0.30"
+    assert spending.total([None], None) is None

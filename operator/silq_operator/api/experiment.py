@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 
 from silq_operator.api.base import (
     ACKNOWLEDGED,
+    GROUP,
     REPLACE,
     Column,
     Conditions,
@@ -27,6 +28,8 @@ from silq_operator.api.terms import (
 # With an arm's name and a bundle's number, this leaves every pod and Service a legal name.
 NAME_PATTERN = r"^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$"
 NAME_RULE = "must be at most 30 lower-case letters, digits and dashes, starting with a letter"
+REVEALED = f"{GROUP}/revealed"
+"""An annotation on an Experiment: the bundles whose seeds were given out, with commas between."""
 
 
 def _frozen(field: str) -> tuple[str, str]:
@@ -61,7 +64,7 @@ class ExperimentSpec(Design):
 class Notice(Model):
     id: str
     """What to add to the annotation `silq.dev/acknowledged`."""
-    reason: Literal["SessionFailed", "EarlierEvidence"]
+    reason: Literal["SessionFailed", "EarlierEvidence", "RunCopied"]
     """What happened, as one word for programs."""
     message: str
     """What happened, for people."""
@@ -104,7 +107,7 @@ class ExperimentStatus(Model):
     observed_generation: int = 0
     """The generation of the spec that this status reflects."""
     conditions: Conditions = Field(default=[])
-    """Planned, Dispatching (False for a notice or a full quota), Complete and Admitted (every session is)."""
+    """Planned, Dispatching (False while every arm is held), Complete and Admitted (every session is)."""
     plan: Plan | None = None
     """Everything that can affect a result. Written once."""
     plan_sha256: Sha256 | None = None
@@ -121,6 +124,8 @@ class ExperimentStatus(Model):
     """In the order in which they were granted. Only ever added to."""
     deleted: list[DeletedSession] = Field(default=[])
     """What the operator last saw of each. Only ever added to."""
+    revealed: list[int] = Field(default=[])
+    """The bundles whose seeds were given out, and so are never played again. Only ever added to."""
     unacknowledged: list[Notice] = Field(default=[])
     """What someone must acknowledge before another session launches."""
     sessions: str | None = None
@@ -171,6 +176,12 @@ class Experiment(Resource):
     def to_replace(self) -> set[str]:
         """Deleted Sessions, which cannot carry the request themselves."""
         return self.listed(REPLACE)
+
+    @property
+    def revealed(self) -> set[int]:
+        """The operator copies the annotation into status, so removing it takes nothing back."""
+        marked = self.listed(REVEALED) & {str(each + 1) for each in range(self.spec.bundles)}
+        return {*self.status.revealed, *map(int, marked)}
 
     def listed(self, annotation: str) -> set[str]:
         return {each.strip() for each in self.metadata.annotations.get(annotation, "").split(",")} - {""}

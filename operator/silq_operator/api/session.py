@@ -15,6 +15,7 @@ SessionPhase = Literal[
     "Queued", "AwaitingGate", "Skipped", "Starting", "Running", "Auditing", "Completed", "Failed"
 ]
 UNLAUNCHED: tuple[SessionPhase, ...] = ("Queued", "AwaitingGate", "Skipped")
+FINISHED: tuple[SessionPhase, ...] = ("Completed", "Failed")
 AdmissionState = Literal["Pending", "AwaitingReview", "Admitted", "Unadmitted"]
 
 
@@ -30,6 +31,24 @@ class Admission(Model):
     """Only an Admitted result may be counted."""
     reasons: list[Reason] = Field(default=[])
     """Why the session is in that state."""
+
+    @classmethod
+    def pending(cls, code: str, message: str) -> "Admission":
+        return cls(reasons=[Reason(code=code, message=message)])
+
+    @classmethod
+    def voided(cls, code: str, message: str) -> "Admission":
+        return cls(state="Unadmitted", reasons=[Reason(code=code, message=message)])
+
+    def reason(self, code: str) -> Reason | None:
+        return next((each for each in self.reasons if each.code == code), None)
+
+
+class ProviderWait(Reason):
+    since: Timestamp
+    """When the first of the failed requests was made."""
+    needs_credentials: bool
+    """Whether a person has to replace the key or add credit. No other session launches until then."""
 
 
 class Progress(Model):
@@ -80,6 +99,8 @@ class SessionStatus(Model):
     """What the game service reports. It may be counted only once the session is admitted."""
     spend: LiveSpend | None = None
     """What the model calls have cost so far, and in the end what the audit found. Absent without prices."""
+    provider_wait: ProviderWait | None = None
+    """Why the runner is waiting for its model's provider, while it is."""
     audit: Audit | None = None
     """What the audit measured."""
     admission: Admission = Admission()
@@ -91,21 +112,16 @@ class SessionStatus(Model):
     usage: Usage | None = None
     """What the agent's pod used, by its own account. It has no bearing on the result."""
     retry_at: Timestamp | None = None
-    """When a session that gave back its pods, for want of room for all three, asks again."""
+    """When a session tries again, after it gave back its pods because there was no room for all three."""
 
     @property
     def finished(self) -> bool:
-        return self.phase in ("Completed", "Failed")
+        return self.phase in FINISHED
 
     @property
     def launched(self) -> bool:
-        """Whether the clock has started, before which no model is called."""
+        """Whether the clock has started."""
         return self.progress is not None and self.progress.launched_at is not None
-
-    @property
-    def spent(self) -> Spend | None:
-        """A Session that an earlier release finished has only its audit's figure, until its next pass."""
-        return self.spend or (self.audit.spend if self.audit else None)
 
 
 class Session(Resource):

@@ -1,1 +1,1 @@
-"""Where a study runs: on one machine or on a cluster."""
+"""Where a study is stored and run. Commands use `opening` and the `Study` interface, never a backend."""

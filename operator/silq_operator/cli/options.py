@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options and arguments that several commands share."""
 
 from typing import Annotated
 
@@ -17,5 +17,9 @@ NamespaceOption = Annotated[
 ]
 FinalOption = Annotated[
     bool,
-    typer.Option("--final", help="No voided session will be replaced, so its seeds and games may be shown."),
+    typer.Option("--final", help="Show the games and seeds of voided sessions, and give up replacing them."),
 ]
+StudyArgument = Annotated[
+    str, typer.Argument(metavar="DIR|EXPERIMENT", help="A run's directory, or an Experiment on the cluster.")
+]
+SessionArgument = Annotated[str, typer.Argument(metavar="SESSION", help="A session's name.")]

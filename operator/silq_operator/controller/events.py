@@ -1,16 +1,20 @@
-"""An Event, and a line of the log, for each condition that a saved status has changed."""
+"""Posts an Event and logs a line for each condition that a saved status has changed."""
 
 import logging
 import time
 
+from silq_operator.api import reasons
 from silq_operator.api.base import Condition, Resource
-from silq_operator.controller import conditions
 from silq_operator.controller.kube import KubeError, Namespace
 from silq_operator.controller.specs import names
+from silq_operator.study import conditions
 from silq_operator.study.projection import timestamp
 
-_ROUTINE_WAITS = {"Running", "Starting", "VolumeUnbound", "Playing", "AwaitingModel", "Auditing"}
-_UNREMARKABLE = {"AwaitingSlot", "AwaitingGate", "Suspended", "Dispatching"}
+_ROUTINE_WAITS = {
+    *(reasons.RUNNING, reasons.STARTING, reasons.VOLUME_UNBOUND),
+    *(reasons.PLAYING, reasons.AWAITING_MODEL, reasons.AUDITING),
+}
+_UNREMARKABLE = {reasons.AWAITING_SLOT, reasons.AWAITING_GATE, reasons.SUSPENDED, reasons.DISPATCHING}
 """A large experiment would post a thousand of these at once."""
 _log = logging.getLogger(__name__)
 
@@ -30,7 +34,7 @@ async def post(kube: Namespace, subject: Resource, before: list[Condition], afte
     name = subject.metadata.name
     for change in transitions(before, after):
         _log.info("%s", change.message, extra={"object": f"{kube.name}/{name}", "reason": change.reason})
-        wrong = change.reason == "Failed" or (
+        wrong = change.reason == reasons.FAILED or (
             change.status == "False" and change.reason not in _ROUTINE_WAITS
         )
         now = timestamp(time.time())

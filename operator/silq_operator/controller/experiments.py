@@ -4,34 +4,34 @@ This makes no pod. A Session starts only once it finds itself in the saved `stat
 """
 
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 
-from silq_game.errors import SilqError
+from silq_operator.api import reasons
 from silq_operator.api.experiment import (
-    ArmHold,
     DeletedSession,
     Experiment,
     ExperimentStatus,
     Notice,
-    Replacement,
 )
 from silq_operator.api.session import Session
-from silq_operator.controller import conditions, events, hosting, records, summary
+from silq_operator.controller import events, hosting, records
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import KubeError
 from silq_operator.controller.provision import Obstacle
 from silq_operator.controller.specs import names, quota, secrets
-from silq_operator.study import deletion, recorded, spending
+from silq_operator.controller.summary import summarise
+from silq_operator.study import conditions, deletion, from_resources, replacement, spending
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.dispatch import Hold, dispatch
-from silq_operator.study.gate import Result
-from silq_operator.study.launch_policy import LaunchPolicy
+from silq_operator.study.dispatch import dispatch
 from silq_operator.study.plan import freeze, plan_sha256
+from silq_operator.study.state import Hold
 
 _OBSTACLE_SECONDS = 5.0
 _QUOTA_SECONDS = 0.2
+_QUOTA_FULL = Hold(
+    reasons.QUOTA_FULL, "the namespace's quota for sessions has no room for another whole session"
+)
 
 
 async def reconcile(context: Context, namespace: str, name: str) -> float | None:
@@ -78,79 +78,63 @@ async def _plan(context: Context, experiment: Experiment) -> tuple[ExperimentSta
 
 async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStatus, float | None]:
     status = experiment.status
-    assignments = recorded.assignments_of(experiment)
     gone = {each.name for each in status.deleted}
-    present = [
-        session
-        for each in assignments
+    present = {
+        each.name: session
+        for each in from_resources.registration_of(experiment).assignments(status.replacements)
         if each.name not in gone and (session := await _session(context, experiment, each))
-    ]
+    }
     # Each of these is saved before anything is made of it; the write brings the next pass.
-    if deleted := deletions_of(context, experiment, present):
+    if deleted := deletions_of(context, experiment, list(present.values())):
         return status.model_copy(update={"deleted": [*status.deleted, *deleted]}), None
-    sessions = deletion.attempts(experiment, present)
-    if granted := _replacement(sessions.values(), assignments):
-        return status.model_copy(update={"replacements": [*status.replacements, granted]}), None
-    holds = holds_of(context, experiment, recorded.results_of(assignments, sessions))
-    status = status.model_copy(
-        update={"holds": [ArmHold(arm=arm, **asdict(each)) for arm, each in holds.items()]}
-    )
-    skipped = {each.name for each in assignments if each.arm in holds and holds[each.arm].phase == "Skipped"}
-    statuses = {name: each.status for name, each in sessions.items()}
-    finished = {name for name, each in statuses.items() if each.finished}
+    state = from_resources.state_of(with_verified_proofs(context, experiment), present.values())
+    status = status.model_copy(update={"revealed": sorted(state.revealed)})
+    requested = experiment.to_replace | {name for name, each in present.items() if each.replacement_requested}
+    for each in state.latest:
+        # `silqctl replace` tells the user why a request is refused.
+        if each.name in requested and not replacement.refusal(state, each):
+            granted = replacement.grant(state, each.name)
+            return status.model_copy(update={"replacements": [*status.replacements, granted]}), None
 
-    notices: list[Notice] = []
-    if statuses.keys() - finished - skipped - status.launches.keys():
-        replaced = {each.replaces for each in status.replacements}
-        standing = {name: uid for name, uid in status.launches.items() if name not in replaced}
-        notices = await _earlier_evidence(context, experiment) + summary.failures(standing, statuses)
-        notices = [each for each in notices if each.id not in experiment.acknowledged]
-    held = summary.unacknowledged(experiment.metadata.name, notices[0]) if notices else None
-
-    launches = dict(status.launches)
-    due = dispatch(experiment.spec, assignments, launches, finished, lambda _, arm: holds.get(arm))
-    if due and not held:
+    state = replace(state, notices=await _earlier_evidence(context, experiment))
+    decision, launches = dispatch(state, experiment.metadata.name), dict(status.launches)
+    if decision.due:
         if not await _quota_in_force(context, experiment):
             return status, _QUOTA_SECONDS
         running = await _running(context, experiment.metadata.namespace)
         settings = hosting.settings_for(experiment, context.settings)
-        for assignment in due:
+        for assignment in decision.due:
             running.append(quota.requests(assignment.agent, settings))
             if not quota.fits(running, settings.quota):
-                held = summary.QUOTA_FULL
+                decision = replace(decision, queue_hold=_QUOTA_FULL)
                 break
-            launches[assignment.name] = sessions[assignment.name].metadata.uid
-    status = status.model_copy(update={"launches": launches, "unacknowledged": notices})
-    status = summary.summarise(status, statuses, held=held, skipped=skipped, now=time.time())
+            launches[assignment.name] = present[assignment.name].metadata.uid
+    status = summarise(status.model_copy(update={"launches": launches}), state, decision, time.time())
     if status.phase == "Running":
         return status, spending.REFRESH_SECONDS
     # A proof rests on another experiment's Session, whose changes bring no pass of this one.
-    unready = any(each.reason == "NotReady" for each in holds.values())
-    return status, _OBSTACLE_SECONDS if held or unready else None
+    unready = any(each.reason == reasons.NOT_READY for each in status.holds)
+    return status, _OBSTACLE_SECONDS if decision.queue_hold or unready else None
 
 
-def holds_of(context: Context, experiment: Experiment, results: Sequence[Result]) -> dict[str, Hold]:
-    spec, (plan, _) = experiment.spec, recorded.plan_of(experiment)
-    if record := spec.readiness:
-        cited = {proof.evidence_sha256 for proof in record.proofs}
-        sources = [
-            each
-            for each in context.sessions.everything()
-            if each.status.audit and each.status.audit.evidence_sha256 in cited
-        ]
-        shown = recorded.shown_by(context.experiments.everything(), sources, plan.environment)
-        spec = spec.model_copy(update={"readiness": recorded.verified_proofs(record, shown)})
-    spent = (experiment.status.spend or spending.NOTHING).at_least_usd
-    standing = LaunchPolicy(
-        plan, plan.environment, results, spent
-    )  # pods get the plan's environment, or fail
-    return {arm.name: held for arm in plan.design.arms if (held := standing.hold(spec, arm.name))}
+def with_verified_proofs(context: Context, experiment: Experiment) -> Experiment:
+    if not ((record := experiment.spec.readiness) and (plan := experiment.status.plan)):
+        return experiment
+    cited = {proof.evidence_sha256 for proof in record.proofs}
+    sources = [
+        each
+        for each in context.sessions.everything()
+        if each.status.audit and each.status.audit.evidence_sha256 in cited
+    ]
+    shown = from_resources.proofs_in(context.experiments.everything(), sources, plan.environment)
+    spec = experiment.spec.model_copy(update={"readiness": from_resources.verified_proofs(record, shown)})
+    return experiment.model_copy(update={"spec": spec})
 
 
 def deletions_of(
     context: Context, experiment: Experiment, present: Sequence[Session]
 ) -> list[DeletedSession]:
-    """Those of launched Sessions that status does not have yet. All others are forgotten."""
+    """The deletions of launched Sessions that status does not list yet. Other deletions are forgotten."""
     key, status = (experiment.metadata.namespace, experiment.metadata.name), experiment.status
     saved = {each.name for each in status.deleted}
     unsaved = {
@@ -162,16 +146,11 @@ def deletions_of(
         context.deleted[key] = unsaved
     # The store also forgets a Session when it hears, late, that an earlier one of that name has gone.
     alive = {each.metadata.uid for each in present}
-    return [deletion.record_of(each) for uid, each in unsaved.items() if uid not in alive]
-
-
-def _replacement(sessions: Iterable[Session], registered: Sequence[Assignment]) -> Replacement | None:
-    """The first request that the rules grant. `silqctl replace` says why they refuse one."""
-    for session in sessions:
-        if session.replacement_requested:
-            with suppress(SilqError):
-                return recorded.replacement_of(session, registered)
-    return None
+    return [
+        deletion.record_of(from_resources.session_of(each))
+        for uid, each in unsaved.items()
+        if uid not in alive
+    ]
 
 
 async def _earlier_evidence(context: Context, experiment: Experiment) -> list[Notice]:

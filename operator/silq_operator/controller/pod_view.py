@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from silq_operator.api import reasons
 from silq_operator.api.agent_pod import OutageCause
 from silq_operator.api.base import Json
 from silq_operator.study.projection import seconds_of
@@ -106,7 +107,7 @@ def _loss(metadata: Json, status: Json) -> tuple[OutageCause, float | None] | No
 def _obstacle(status: Json, containers: list[Json]) -> tuple[str, str] | None:
     for condition in status.get("conditions", []):
         if condition["type"] == "PodScheduled" and condition["status"] == "False":
-            return condition.get("reason", "Unschedulable"), condition.get("message", "")
+            return condition.get("reason", reasons.UNSCHEDULABLE), condition.get("message", "")
     for container in containers:
         waiting = container["state"].get("waiting", {})
         if waiting.get("reason") not in (None, "ContainerCreating", "PodInitializing"):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
+from silq_operator.api import reasons
 from silq_operator.api.base import Json
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.plan import Images
@@ -61,7 +62,7 @@ async def _ensure_own(kube: Namespace, session: Session, body: Json) -> Json:
     except KubeError as error:
         if error.status in (403, 422):
             full = "exceeded quota" in str(error)
-            raise Obstacle("QuotaFull" if full else "CreationRefused", str(error)) from error
+            raise Obstacle(reasons.QUOTA_FULL if full else "CreationRefused", str(error)) from error
         raise
     if stored["metadata"].get("labels", {}).get(names.SESSION_UID) != session.metadata.uid:
         raise Obstacle("NameTaken", f"{body['kind']} {body['metadata']['name']} is not this session's")
@@ -81,11 +82,11 @@ async def _credential_keys(kube: Namespace, experiment: Experiment) -> list[str]
 
 async def release(kube: Namespace, session: Session, pods: Mapping[Role, PodView]) -> bool:
     """Removes what a finished session no longer needs; policies outlast pods. Returns whether all is gone."""
-    doomed = [("Pod", names.child_name(session, role)) for role, pod in pods.items() if not pod.deleting]
+    own_pods = [("Pod", names.child_name(session, role)) for role, pod in pods.items() if not pod.deleting]
     others = [
         *(("Service", names.service_name(session, role)) for role in network.SERVED),
         *(("NetworkPolicy", names.child_name(session, role)) for role in get_args(Role)),
         ("PodDisruptionBudget", names.child_name(session, disruption.PART)),
     ]
-    await asyncio.gather(*(kube.delete(*each) for each in (doomed if pods else others)))
+    await asyncio.gather(*(kube.delete(*each) for each in (own_pods if pods else others)))
     return not pods

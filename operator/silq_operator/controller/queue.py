@@ -25,27 +25,27 @@ class WorkQueue:
         self._reconcile = reconcile
         self.errors = 0
         self._ready: asyncio.Queue[Key] = asyncio.Queue()
-        self._wanted: set[Key] = set()
+        self._pending: set[Key] = set()
         self._busy: set[Key] = set()
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures: Counter[Key] = Counter()
 
     def add(self, key: Key) -> None:
-        if key not in self._wanted and key not in self._busy:
+        if key not in self._pending and key not in self._busy:
             self._ready.put_nowait(key)
-        self._wanted.add(key)
+        self._pending.add(key)
 
     async def work(self) -> None:
         while True:
             key = await self._ready.get()
-            self._wanted.remove(key)
+            self._pending.remove(key)
             self._busy.add(key)
             if timer := self._timers.pop(key, None):
                 timer.cancel()
             if (delay := await self._attempt(key)) is not None:
                 self._timers[key] = asyncio.get_running_loop().call_later(delay, self.add, key)
             self._busy.remove(key)
-            if key in self._wanted:
+            if key in self._pending:
                 self._ready.put_nowait(key)
 
     async def _attempt(self, key: Key) -> float | None:

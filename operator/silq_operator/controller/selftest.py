@@ -9,8 +9,8 @@ from kubernetes.aio.config.incluster_config import load_incluster_config
 
 from silq_operator.api.base import API_VERSION, SELF_TEST
 from silq_operator.api.experiment import Experiment
-from silq_operator.controller import conditions
 from silq_operator.controller.kube import Namespace
+from silq_operator.study import conditions
 
 _SPEC = {
     "engine": "drill",

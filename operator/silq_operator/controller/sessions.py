@@ -12,7 +12,7 @@ from silq_game.http.protected_client import ProtectedClient
 from silq_game.rules.score import Snapshot
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.session import Session, SessionStatus
-from silq_operator.controller import breaches, conditions, events, hosting, lifecycle, records, telemetry
+from silq_operator.controller import breaches, events, hosting, lifecycle, records, telemetry
 from silq_operator.controller.context import Context
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.pod_view import PodView
@@ -21,9 +21,11 @@ from silq_operator.controller.specs import names, secrets, volumes
 from silq_operator.controller.specs.names import Role
 from silq_operator.controller.trials import Games
 from silq_operator.evidence.meter import Reading
-from silq_operator.study import projection, spending
+from silq_operator.study import conditions, projection, spending
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.dispatch import AWAITING_SLOT, Hold
+from silq_operator.study.dispatch import AWAITING_SLOT
+from silq_operator.study.pricing import is_baseline
+from silq_operator.study.state import Hold
 
 _POLL_SECONDS = 2.0
 """The game service sends no events, so a session in play is looked at this often."""
@@ -85,7 +87,7 @@ async def _advance(
         decision = lifecycle.decide(session, seen)
 
     status = await _with_usage(kube, session, decision.status, seen)
-    status = await _with_spend(kube, session, status, seen)
+    status = await _with_reading(kube, session, status, seen)
     settings = hosting.settings_for(experiment, context.settings)
     await asyncio.gather(*(kube.delete("Pod", names.child_name(session, role)) for role in decision.delete))
     try:
@@ -93,7 +95,9 @@ async def _advance(
     except Obstacle as obstacle:
         return lifecycle.refused(status, seen, obstacle.reason, str(obstacle)), seen.snapshot
     if decision.create or seen.pods.keys() >= set(names.PLAY_ROLES):
-        status = status.model_copy(update={"evidence_claim": volumes.evidence_name(experiment, session)})
+        status = status.model_copy(
+            update={"evidence_claim": volumes.evidence_name(experiment, session.metadata.name)}
+        )
     return status, seen.snapshot
 
 
@@ -116,7 +120,7 @@ async def _observe(context: Context, experiment: Experiment, session: Session) -
 
 
 async def _pods(kube: Namespace, session: Session) -> dict[Role, PodView]:
-    """From the API server itself: that a pod is absent is too weighty a fact to take from a cache."""
+    """Asks the API server itself, because a stale cache could say that a running pod is absent."""
     pods = await kube.select("Pod", {names.SESSION_UID: session.metadata.uid})
     return {pod["metadata"]["labels"][names.ROLE]: PodView.of(pod) for pod in pods}
 
@@ -166,17 +170,24 @@ async def _with_usage(
     return status.model_copy(update={"usage": usage})
 
 
-async def _with_spend(
+async def _with_reading(
     kube: Namespace, session: Session, status: SessionStatus, seen: lifecycle.Observation
 ) -> SessionStatus:
+    """Adds what the runner says of its spend and its provider. It may be waiting before the clock starts."""
     pricing, runner, reading = session.spec.pricing, seen.pods.get("runner"), None
-    if not spending.is_due(pricing, status, seen.now):
-        return status
-    if runner and runner.running and runner.ip and (token := await _token(kube, session, "protected")):
+    asked = status.phase in ("Starting", "Running", "Failed") and not is_baseline(session.spec.model)
+    if (
+        asked
+        and runner
+        and runner.running
+        and runner.ip
+        and (token := await _token(kube, session, "protected"))
+    ):
         url = f"{names.address(runner.ip, names.SPEND_PORT)}/meter"
         reading = await telemetry.ask(url, token, Reading)
-    if reading and reading.asked_at:
-        status = lifecycle.awaiting_model(status, reading.asked_at, seen.now)
+    status = lifecycle.with_provider_wait(status, reading, seen.now)
+    if not spending.is_due(status, seen.now):
+        return status
     spend = spending.of_session(pricing, status, (reading and reading.spend) or spending.UNKNOWN, seen.now)
     return status.model_copy(update={"spend": spend})
 

@@ -60,7 +60,7 @@ class Store(Generic[R]):
             self._on_forget(last)
 
     async def find(self, namespace: str, name: str) -> R | None:
-        """None only on the API server's word."""
+        """Returns None only if the API server confirms that the object is gone."""
         return self._objects[namespace].get(name) or await self.refresh(namespace, name)
 
     async def refresh(self, namespace: str, name: str) -> R | None:

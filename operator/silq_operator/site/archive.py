@@ -6,10 +6,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from silq_game.durable import write_atomically
-from silq_operator.site.arms import has_ended
-from silq_operator.site.discretion import publishable
-from silq_operator.site.report import Report
-from silq_operator.study.deletion import is_deletion
+from silq_operator.study.redaction import publishable
+from silq_operator.study.report import Report
 
 _log = logging.getLogger(__name__)
 
@@ -28,9 +26,9 @@ class Archive:
     def keep(self, key: str, report: Report) -> None:
         """A session that has ended stays as it was if it is later deleted, or no longer says how it ended."""
         before = self.reports.get(key)
-        ended = {each.name: each for each in (before.sessions if before else []) if has_ended(each)}
+        ended = {each.name: each for each in (before.sessions if before else []) if each.has_ended}
         sessions = [
-            each if has_ended(each) and not is_deletion(each.admission) else ended.get(each.name, each)
+            each if each.has_ended and not each.deleted else ended.get(each.name, each)
             for each in report.sessions
         ]
         report = publishable(report.model_copy(update={"sessions": sessions}))

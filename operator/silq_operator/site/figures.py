@@ -8,10 +8,10 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from silq_operator.site.arms import by_arm, labels_of
 from silq_operator.site.plots import GRID, MUTED, PLOTS, Plot, Series
-from silq_operator.site.report import Report
 from silq_operator.site.wording import LABELS
+from silq_operator.study.arms import by_arm, labels_of
+from silq_operator.study.report import Report
 
 # Apart for the common kinds of colour blindness, and legible on both backgrounds.
 COLOURS = ("#2b83d6", "#e0701b", "#109e78", "#c867a8", "#b39700", "#52b4d9", "#8a6fe0", "#8c8c8c")

@@ -5,7 +5,7 @@ Each game has one follower however many people watch, so visitors never reach a 
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,15 @@ from silq_operator.api.base import Json
 from silq_operator.evidence.recording import Recorder
 from silq_operator.site import wording
 from silq_operator.site.archive import Archive
-from silq_operator.site.arms import labels_of
 from silq_operator.site.follower import Follower
 from silq_operator.site.publish import Recordings, publish
-from silq_operator.site.report import Report, SessionReport
+from silq_operator.study.arms import labels_of
+from silq_operator.study.disclosure import ended_bundles, replayable_bundles
+from silq_operator.study.report import Report, SessionReport
+from silq_operator.study.reporting import report_of
+from silq_operator.study.state import StudyState
 
-SURVEY_SECONDS = 1.0
+REFRESH_SECONDS = 1.0
 _log = logging.getLogger(__name__)
 
 
@@ -28,6 +31,12 @@ class Followed:
     report: Report
     games: Mapping[str, str]
     """The spectator address of each running session."""
+    withheld: Set[int]
+    """The bundles whose replays must not be shown, although their sessions have ended."""
+
+    @classmethod
+    def of(cls, state: StudyState) -> "Followed":
+        return cls(report_of(state), {}, replayable_bundles(state))
 
 
 Source = Callable[[], Awaitable[Mapping[str, Followed]]]
@@ -46,20 +55,20 @@ class Live:
         """Given `recordings` that someone else makes, it records nothing itself."""
         self._source, self._archive, self._recordings = source, Archive(archive), recordings
         self._games: dict[tuple[str, str], _Game] = {}
-        self._surveyed: dict[str, Report] = {}
-        self._published: dict[str, Report] = {}
-        self._gone: set[str] = set()
-        """Experiments that are only in the archive, and so will replace no session."""
+        self._archived: dict[str, Report] = {}
+        self._published: dict[str, tuple[Report, Set[int]]] = {}
+        self._withheld: dict[str, Set[int]] | None = None
+        """By experiment. None until the source has answered, and until then no replay is shown."""
         self._publishing = asyncio.Lock()
 
     async def keep_up(self) -> None:
         try:
             while True:
                 try:
-                    await self._survey()
+                    await self._refresh()
                 except Exception as error:  # the archive stays on show while its source is away
                     _log.warning("cannot follow experiments for now: %r", error)
-                await asyncio.sleep(SURVEY_SECONDS)
+                await asyncio.sleep(REFRESH_SECONDS)
         finally:
             for place in list(self._games):
                 await self._leave(place)
@@ -72,23 +81,24 @@ class Live:
 
     async def page(self, key: str, name: str) -> bytes | None:
         """A file of an experiment's report, which is written again when its front page is out of date."""
-        if not (report := self._archive.reports.get(key)):
+        if key not in self._archive.reports:
             return None
         directory = self._archive.pages(key)
         async with self._publishing:
-            if key not in self._published or (name == "index.html" and self._published[key] is not report):
+            report = self._archive.reports[key]
+            shown = (
+                set() if self._withheld is None else ended_bundles(report) - self._withheld.get(key, set())
+            )
+            last = self._published.get(key)
+            if not last or last[1] != shown or (name == "index.html" and last[0] is not report):
                 recordings = self._recordings or partial(self._archive.recordings, key)
-                await asyncio.to_thread(publish, report, recordings, directory, key in self._gone)
-                self._published[key] = report
+                await asyncio.to_thread(publish, report, recordings, directory, shown)
+                self._published[key] = report, shown
             path = (directory / name).resolve()
             return path.read_bytes() if path.is_relative_to(directory.resolve()) and path.is_file() else None
 
-    async def _survey(self) -> None:
+    async def _refresh(self) -> None:
         experiments = await self._source()
-        gone = self._archive.reports.keys() - experiments.keys()
-        for key in gone ^ self._gone:
-            self._published.pop(key, None)
-        self._gone = gone
         running = {(key, name) for key, each in experiments.items() for name in each.games}
         for place in [
             place for place, game in self._games.items() if place not in running or game.task.done()
@@ -97,12 +107,13 @@ class Live:
         for key, experiment in experiments.items():
             for session in experiment.report.sessions:
                 if address := experiment.games.get(session.name):
-                    self._attend(key, experiment.report, session, address)
-            if experiment.report is not self._surveyed.get(key):
+                    self._follow(key, experiment.report, session, address)
+            if experiment.report is not self._archived.get(key):
                 self._archive.keep(key, experiment.report)
-                self._surveyed[key] = experiment.report
+                self._archived[key] = experiment.report
+        self._withheld = {key: each.withheld for key, each in experiments.items()}
 
-    def _attend(self, key: str, report: Report, session: SessionReport, address: str) -> None:
+    def _follow(self, key: str, report: Report, session: SessionReport, address: str) -> None:
         if game := self._games.get((key, session.name)):
             game.follower.address = address
             return

@@ -6,8 +6,8 @@ from importlib.resources import files
 import jinja2
 
 from silq_operator.site import wording
-from silq_operator.site.report import SessionReport
-from silq_operator.site.results import ArmResult
+from silq_operator.study.report import SessionReport
+from silq_operator.study.results import ArmResult
 
 
 def _dollars(amount: float) -> str:

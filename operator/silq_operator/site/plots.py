@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from silq_operator.site.arms import Attempts, games_of
-from silq_operator.site.report import TrialReport
 from silq_operator.site.wording import OUTCOMES
+from silq_operator.study.arms import Attempts, games_of
+from silq_operator.study.report import TrialReport
 
 MUTED, GRID = "#667085", "#e4e7ec"
 _MOST_CAUSES = 8
@@ -159,7 +159,7 @@ def _depth_by_cost(axes: Axes, arms: Sequence[Series]) -> None:
         for known in (True, False):
             priced = [
                 session
-                for session in arm.attempts.standing
+                for session in arm.attempts.latest
                 if session.spend and (session.spend.total_usd is not None) == known
             ]
             across = [session.cost_at_least_usd or 0 for session in priced]

@@ -1,16 +1,16 @@
 """Writes a report as a directory that works from disk or from any static host."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from pathlib import Path
 
 from silq_game.errors import SilqError
 from silq_operator.evidence import recording
 from silq_operator.site import pages, tables, wording
-from silq_operator.site.arms import ended_bundles, labels_of
-from silq_operator.site.discretion import publishable
-from silq_operator.site.report import Report, SessionReport, TrialReport
-from silq_operator.site.results import Results
+from silq_operator.study.arms import labels_of
+from silq_operator.study.redaction import publishable
+from silq_operator.study.report import Report, SessionReport, TrialReport
+from silq_operator.study.results import Results
 
 Recordings = Callable[[str], Path | None]
 """From a session's name to the directory of its recordings, if it has any."""
@@ -19,17 +19,20 @@ _DIRECTORIES = ("assets", "figures", "replays")
 _FILES = ("index.html", "replay.html", "report.json", "sessions.csv", "games.csv")
 
 
-def publish(report: Report, recordings: Recordings | None, output: Path, final: bool = False) -> Results:
-    """Replaces an earlier report in `output`, and leaves none of its figures or replays behind."""
+def check_output(output: Path) -> None:
     if any((output / name).exists() for name in ("plan.json", "seeds.json", "sessions")):
         raise SilqError(f"{output} holds private evidence, which must not be published; use another --output")
     ours = [name for name in (*_FILES, *_DIRECTORIES) if (output / name).exists()]
     if ours and not (output / "assets/terminal.js").exists():
         raise SilqError(f"{output} has {ours[0]}, but is not a report; use another --output")
 
+
+def publish(report: Report, recordings: Recordings | None, output: Path, shown: Set[int]) -> Results:
+    """Replaces any earlier report in `output` whole. Only the bundles in `shown` get replays."""
+    check_output(output)
     results = Results.of(publishable(report))
     stale = {path for name in _DIRECTORIES for path in (output / name).glob("*") if path.is_file()}
-    for name, content in _files(results, recordings, ended_bundles(results, final)):
+    for name, content in _files(results, recordings, shown):
         path = output / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
@@ -39,7 +42,7 @@ def publish(report: Report, recordings: Recordings | None, output: Path, final: 
     return results
 
 
-def _files(results: Results, recordings: Recordings | None, ended: set[int]) -> Iterator[tuple[str, bytes]]:
+def _files(results: Results, recordings: Recordings | None, ended: Set[int]) -> Iterator[tuple[str, bytes]]:
     # Here, so that the live view starts without matplotlib.
     from silq_operator.site.figures import COLOURS, figures
     from silq_operator.site.plots import PLOTS

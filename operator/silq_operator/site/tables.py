@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from silq_operator.site.report import Report, SessionReport
+from silq_operator.study.report import Report, SessionReport
 
 _SESSION = "experiment plan_sha256 labels session arm bundle model admission"
 _GAME = "number phase outcome depth keys turns silmarils ascent seconds cause"

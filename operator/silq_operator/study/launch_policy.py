@@ -1,59 +1,54 @@
-"""Whether an arm may launch, given all that has happened. Asked again before every launch."""
+"""Whether an arm may launch, given all that has happened. It is asked again before every launch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
+from silq_operator.api import reasons
 from silq_operator.api.design import Arm
-from silq_operator.api.experiment import ExperimentSpec
-from silq_operator.api.plan import Environment, Plan
+from silq_operator.api.plan import Environment
 from silq_operator.study import gate
-from silq_operator.study.digest import sha256
-from silq_operator.study.dispatch import PRICES_MISSING, SUSPENDED, Hold
+from silq_operator.study.plan import why_unplayable
 from silq_operator.study.pricing import lacks_prices, prices
 from silq_operator.study.readiness import gaps
+from silq_operator.study.state import Hold, StudyState
 
 
-@dataclass(frozen=True)
-class LaunchPolicy:
-    plan: Plan
-    environment: Environment
-    """What a session launched now would get."""
-    results: Sequence[gate.Result]
-    spent_usd: float = 0.0
-    """A lower bound from elsewhere, for when a session's own figure has been lost."""
+def arm_holds(state: StudyState, installed: Environment | None = None) -> dict[str, Hold]:
+    """By arm. `installed` is what a local session would be played with. A cluster runs the plan's images."""
+    return {arm.name: hold for arm in state.plan.design.arms if (hold := _hold(state, arm, installed))}
 
-    def hold(self, spec: ExperimentSpec, arm_name: str) -> Hold | None:
-        arm = next(arm for arm in self.plan.design.arms if arm.name == arm_name)
-        if arm.after and (gated := self._gate(spec, arm)):
-            return gated
-        if lacks_prices(spec, arm) or (spec.pause_at_usd is not None and not prices(arm)):
-            return PRICES_MISSING
-        if self.environment != self.plan.environment:
-            return Hold(
-                "EnvironmentChanged", "the engine, images, guide, prompt or protocol are not the plan's"
-            )
-        if spec.mode == "Research":
-            if not spec.readiness:
-                return Hold("ReadinessMissing", "Research needs a readiness record; see `silqctl ready`")
-            if gap := next(gaps(self.plan, spec.readiness), None):
-                return Hold("NotReady", f"{gap.message}; see `silqctl ready`")
-        spent = max(self.spent_usd, sum(result.spent_usd for result in self.results))
-        if spec.pause_at_usd is not None and spent >= spec.pause_at_usd:
-            # Every waiting Session repeats this, so it has no figure that grows.
-            return Hold("SpendPaused", "spend has reached pauseAtUSD; raise it to launch more")
-        return SUSPENDED if spec.suspend else None
 
-    def _gate(self, spec: ExperimentSpec, arm: Arm) -> Hold | None:
-        try:
-            derived = gate.derive(arm, self.results)
-        except gate.UndecidedError as error:
-            return Hold("AwaitingGate", str(error), "AwaitingGate")
-        record = spec.readiness
-        gates = record.gates if record and record.plan_sha256 == sha256(self.plan) else []
-        decided = next((each.sha256 for each in gates if each.arm == arm.name), None)
-        if decided is None:
-            return Hold("AwaitingGate", "the gate can be decided; run `silqctl gate`", "AwaitingGate")
-        if decided != derived.sha256:
-            message = "the gate was decided on other results than these; run `silqctl gate` again"
-            return Hold("GateStale", message, "AwaitingGate")
-        return None if derived.open else Hold("GateClosed", str(derived), "Skipped")
+def _hold(state: StudyState, arm: Arm, installed: Environment | None) -> Hold | None:
+    spec, design = state.spec, state.plan.design
+    if arm.after and (gated := _gate_hold(state, arm)):
+        return gated
+    if lacks_prices(design, arm) or (spec.pause_at_usd is not None and not prices(arm)):
+        return Hold("PricesMissing", "Research and cost limits need `pricing` on the arm")
+    if installed and (why := why_unplayable(state.plan, installed, arm.name)):
+        return Hold("EnvironmentChanged", why)
+    if design.mode == "Research":
+        if not spec.readiness:
+            return Hold("ReadinessMissing", "Research needs a readiness record; see `silqctl ready`")
+        if gap := next(gaps(state, spec.readiness), None):
+            return Hold(reasons.NOT_READY, f"{gap.message}; see `silqctl ready`")
+    if spec.pause_at_usd is not None and (spend := state.spend) and spend.at_least_usd >= spec.pause_at_usd:
+        # Every waiting Session repeats this message, so a figure in it would cause many writes.
+        return Hold("SpendPaused", "spend has reached pauseAtUSD; raise it to launch more")
+    return Hold(reasons.SUSPENDED, "spec.suspend is true") if spec.suspend else None
+
+
+def _gate_hold(state: StudyState, arm: Arm) -> Hold | None:
+    try:
+        derived = gate.derive(state, arm)
+    except gate.UndecidedError as error:
+        return Hold(reasons.AWAITING_GATE, str(error), "AwaitingGate")
+    decided = next((each.sha256 for each in state.readiness.gates if each.arm == arm.name), None)
+    if decided is None:
+        return Hold(reasons.AWAITING_GATE, "the gate can be decided; run `silqctl gate`", "AwaitingGate")
+    if decided != derived.sha256:
+        message = "the gate was decided on other results than these; run `silqctl gate` again"
+        return Hold("GateStale", message, "AwaitingGate")
+    if not derived.open:
+        return Hold("GateClosed", str(derived), "Skipped")
+    queued = {each.report.bundle for each in state.sessions if each.queued and each.report.arm == arm.name}
+    if known := queued & state.revealed:
+        message = f"the seeds of bundle {min(known)} were revealed while this arm's gate was closed"
+        return Hold("SeedsRevealed", message, "Skipped")
+    return None

@@ -1,18 +1,18 @@
 """What a Research plan needs before it launches, and what a readiness record lacks of that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from silq_game.durations import format_duration
 from silq_game.errors import SilqError
 from silq_operator.api.design import Arm, Design
-from silq_operator.api.plan import Environment, Plan
+from silq_operator.api.plan import Environment
 from silq_operator.api.readiness import Proof, ProofKind, Readiness
-from silq_operator.api.session import Admission
 from silq_operator.api.units import mebibytes
 from silq_operator.study.digest import sha256
 from silq_operator.study.pricing import lacks_prices
+from silq_operator.study.state import SessionState, StudyState
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ def scored_seconds(design: Design, arm: Arm) -> int:
     return max(0, design.limits.session_seconds - practice * design.limits.game_seconds)
 
 
-def gaps(plan: Plan, record: Readiness) -> Iterator[Gap]:
-    design, environment = plan.design, sha256(plan.environment)
-    if record.plan_sha256 != sha256(plan):
+def gaps(state: StudyState, record: Readiness) -> Iterator[Gap]:
+    design, environment = state.plan.design, sha256(state.plan.environment)
+    if record.plan_sha256 != state.plan_sha256:
         yield Gap("Plan", "the readiness record is for another plan")
     proofs = [proof for proof in record.proofs if proof.environment_sha256 == environment]
     shown = {(proof.kind, proof.model) for proof in proofs}
@@ -59,41 +59,36 @@ def gaps(plan: Plan, record: Readiness) -> Iterator[Gap]:
             yield Gap("ScoredTime", f"arm {arm.name}'s practice may take all of its {session}")
 
 
-def of_plan(record: Readiness | None, plan_sha256: str) -> Readiness:
-    """The record to add to: one of another plan counts for nothing."""
-    return record if record and record.plan_sha256 == plan_sha256 else Readiness(plan_sha256=plan_sha256)
-
-
-def undeveloped(source: str, admissions: Sequence[Admission]) -> SilqError:
-    unread = sum(each.state == "AwaitingReview" for each in admissions)
+def development_proofs(source: StudyState, environment: Environment) -> list[Proof]:
+    """What another study shows about its models in this environment. Raises if it shows nothing."""
+    if changed := [name for name, value in source.plan.environment if value != getattr(environment, name)]:
+        raise SilqError(f"{source.name} was run with another {' and '.join(changed)} than this plan")
+    if proofs := [proof for each in source.sessions for proof in proofs_of(each, environment)]:
+        return proofs
+    unread = sum(each.admission.state == "AwaitingReview" for each in source.sessions)
     remedy = f"; {unread} awaiting review: begin with `silqctl evidence`" if unread else ""
-    return SilqError(f"{source} has no admitted session that reached the dungeon{remedy}")
+    raise SilqError(f"{source.name} has no admitted session that reached the dungeon{remedy}")
 
 
-def check_environment(source: str, theirs: Environment, ours: Environment) -> None:
-    if changed := [name for name, value in theirs if value != getattr(ours, name)]:
-        raise SilqError(f"{source} was run with another {' and '.join(changed)} than this plan")
-
-
-def development(
-    name: str, model: str, evidence_sha256: str | None, peak: int | None, environment: Environment
-) -> Iterator[Proof]:
-    """What an admitted session that reached the dungeon shows."""
+def proofs_of(session: SessionState, environment: Environment) -> Iterator[Proof]:
+    """A session proves something only if it is admitted and reached the dungeon."""
+    if session.admission.state != "Admitted" or not session.report.progress.best_depth:
+        return
     proof = Proof(
         kind="Development",
-        model=model,
+        model=session.assignment.model,
         environment_sha256=sha256(environment),
-        evidence_sha256=evidence_sha256,
-        source=f"session {name}",
+        evidence_sha256=session.report.evidence_sha256,
+        source=f"session {session.name}",
     )
     yield proof
-    if peak is not None:
-        source = f"session {name} used {peak / 2**20:.0f}Mi"
+    if (peak := session.peak_memory) is not None:
+        source = f"session {session.name} used {peak / 2**20:.0f}Mi"
         yield proof.model_copy(update={"kind": "Resources", "peak_memory_bytes": peak, "source": source})
 
 
 def extended(record: Readiness, proofs: Sequence[Proof], accept_no_scored_time: bool) -> Readiness:
-    """Of a model's sessions, the one that used the most memory stands."""
+    """Of several proofs for one model, keeps the one that used the most memory."""
     ranked = sorted([*record.proofs, *proofs], key=lambda proof: proof.peak_memory_bytes or 0)
     return record.model_copy(
         update={
@@ -101,11 +96,3 @@ def extended(record: Readiness, proofs: Sequence[Proof], accept_no_scored_time: 
             "accept_no_scored_time": accept_no_scored_time or record.accept_no_scored_time,
         }
     )
-
-
-def account(plan: Plan, record: Readiness, remedies: Mapping[str, str]) -> tuple[list[str], bool]:
-    """What the record holds and lacks, and whether it is complete."""
-    missing = list(gaps(plan, record))
-    lines = [f"have     {proof.kind}: {proof.source}" for proof in record.proofs]
-    lines += [f"missing  {gap.kind}: {gap.message}; {remedies[gap.kind]}" for gap in missing]
-    return [*lines, f"Plan {record.plan_sha256} is {'not ready' if missing else 'ready'}."], not missing

@@ -1,4 +1,4 @@
-"""A reviewer's word, checked and bound to the evidence that they read."""
+"""Checks what a reviewer submits, and binds it to the evidence that they read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
-"""Spend as a cluster's resources show it: it follows play, never falls, and ends as the audit's figure."""
+"""The spend that status shows. It follows play, never falls, and ends as the audit's figure."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from math import fsum
 
 from silq_operator.api.session import SessionStatus
@@ -15,9 +15,9 @@ NOTHING = Spend(total_usd=0.0, at_least_usd=0.0)
 UNKNOWN = NOTHING.lower_bound
 
 
-def is_due(pricing: Pricing | None, status: SessionStatus, now: float) -> bool:
-    """Whether to ask the runner: now and then in play, and a last time as the session fails."""
-    if pricing == FREE or not status.launched or status.phase not in ("Running", "Failed"):
+def is_due(status: SessionStatus, now: float) -> bool:
+    """Whether to record the runner's figure: now and then in play, and a last time as the session fails."""
+    if not status.launched or status.phase not in ("Running", "Failed"):
         return False
     saved = status.spend
     return status.finished or not saved or now >= seconds_of(saved.changed_at) + REFRESH_SECONDS
@@ -39,18 +39,18 @@ def of_session(
     return shown(saved, _no_less(saved, latest if status.phase == "Running" else latest.lower_bound), now)
 
 
-def of_experiment(saved: LiveSpend | None, sessions: Iterable[SessionStatus], now: float) -> LiveSpend | None:
-    spends = [each.spent for each in sessions if each.spent or each.launched]
+def total(spends: Sequence[Spend | None], recorded: Spend | None) -> Spend | None:
+    """A None among `spends` is a session that played with no prices, which makes the total unknown."""
     if not any(spends):
-        return saved
-    total = round(fsum(each.at_least_usd for each in spends if each), 9)
+        return recorded
+    known = round(fsum(each.at_least_usd for each in spends if each), 9)
     if all(each and each.total_usd is not None for each in spends):
-        return shown(saved, Spend(total_usd=total, at_least_usd=total), now)
-    return shown(saved, _no_less(saved, Spend(at_least_usd=total)), now)
+        return Spend(total_usd=known, at_least_usd=known)
+    return _no_less(recorded, Spend(at_least_usd=known))
 
 
 def shown(saved: LiveSpend | None, spend: Spend, now: float) -> LiveSpend:
-    """The saved one if the figures are the same, so that nothing is written."""
+    """Returns `saved` if the figures are the same, so that nothing is written."""
     if saved and (saved.total_usd, saved.at_least_usd) == (spend.total_usd, spend.at_least_usd):
         return saved
     return LiveSpend(
@@ -59,5 +59,5 @@ def shown(saved: LiveSpend | None, spend: Spend, now: float) -> LiveSpend:
 
 
 def _no_less(saved: Spend | None, new: Spend) -> Spend:
-    """What was once seen has been spent, even if the record of it is lost."""
+    """Money that was seen to be spent stays spent, even if the record of it is lost."""
     return saved.lower_bound if saved and saved.at_least_usd > new.at_least_usd else new

@@ -1,4 +1,4 @@
-"""Copies from sessions' claims, through read-only pods that the user makes."""
+"""Copies files from sessions' claims, through read-only pods that the user makes."""
 
 import asyncio
 import os
@@ -17,11 +17,11 @@ from typing import IO
 
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
-from silq_operator.api.session import Session
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.pod_view import PodView
 from silq_operator.controller.specs import names, pods, volumes
-from silq_operator.study import recorded
+from silq_operator.study.from_resources import registration_of
+from silq_operator.study.state import SessionState
 
 WORKSPACE_MEBIBYTES = 256
 _PATIENCE_SECONDS = 300
@@ -36,7 +36,7 @@ class Claims:
 
     @property
     def cache(self) -> Path:
-        """It stays, for `inspect view`. It holds seeds, so only its owner may enter."""
+        """Copies are kept here for `inspect view`. They hold seeds, so only the owner may enter."""
         home, meta = (
             Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"),
             self.experiment.metadata,
@@ -45,29 +45,33 @@ class Claims:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         return root.resolve()
 
-    async def copy(self, session: Session, parts: Sequence[str], target: Path) -> None:
+    async def copy(self, session: SessionState, parts: Sequence[str], target: Path) -> None:
         """Replaces `target`, whole or not at all. An unaudited session may have left nothing."""
-        claim = volumes.evidence_name(self.experiment, session)
+        claim = volumes.evidence_name(self.experiment, session.name)
         async with self._reading(session, claim, pods.EVIDENCE_USER) as pod:
+            shutil.rmtree(target, ignore_errors=True)
             if pod:
                 await asyncio.to_thread(_copy, self.kube.name, pod, parts, target)
-            elif session.status.audit:
-                raise SilqError(f"the evidence of {session.metadata.name} is gone: there is no claim {claim}")
+            elif session.verdict:
+                raise SilqError(f"the evidence of {session.name} is gone: there is no claim {claim}")
 
-    async def copy_workspace(self, session: Session, target: Path) -> bool:
+    async def copy_workspace(self, session: SessionState, target: Path) -> bool:
         """The agent made these files, so only so much is taken. Returns whether that was all."""
-        claim = volumes.workspace_name(self.experiment, session)
-        async with self._reading(session, claim, pods.agent_user(session)) as pod:
+        uid, evidence = session.launch_id or "", volumes.evidence_name(self.experiment, session.name)
+        claims = await self.kube.select("PersistentVolumeClaim", {names.SESSION_UID: uid})
+        others = (name for each in claims if (name := each["metadata"]["name"]) != evidence)
+        claim = next(others, volumes.workspace_name(self.experiment, session.name))
+        async with self._reading(session, claim, pods.agent_user(uid)) as pod:
             if not pod:
-                raise SilqError(f"{session.metadata.name} has no workspace: there is no claim {claim}")
+                raise SilqError(f"{session.name} has no workspace: there is no claim {claim}")
             return await asyncio.to_thread(
                 _copy, self.kube.name, pod, ["home"], target, WORKSPACE_MEBIBYTES * 2**20
             )
 
     @asynccontextmanager
-    async def _reading(self, session: Session, claim: str, user: int) -> AsyncIterator[str | None]:
+    async def _reading(self, session: SessionState, claim: str, user: int) -> AsyncIterator[str | None]:
         """A pod that mounts the claim, if there is one."""
-        images = recorded.plan_of(self.experiment)[0].environment.images
+        images = registration_of(self.experiment).plan.environment.images
         assert images, "a cluster's plan has images"
         async with self._readers:
             stored = await self.kube.get("PersistentVolumeClaim", claim)
@@ -78,7 +82,7 @@ class Claims:
             ):
                 yield None
                 return
-            await self._until_still(session)
+            await self._until_writers_gone(session)
             pod = (await self.kube.create(pods.reader(stored, images, user)))["metadata"]["name"]
             try:
                 await self._until_running(pod)
@@ -86,12 +90,12 @@ class Claims:
             finally:
                 await self.kube.delete("Pod", pod)
 
-    async def _until_still(self, session: Session) -> None:
+    async def _until_writers_gone(self, session: SessionState) -> None:
         """The pods of a session that has just failed, or been deleted, may still be writing."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        for writer in (names.child_name(session, role) for role in names.PLAY_ROLES):
+        for writer in (names.part_name(session.name, role) for role in names.PLAY_ROLES):
             while (pod := await self.kube.get("Pod", writer)) and (
-                pod["metadata"].get("labels", {}).get(names.SESSION_UID) == session.metadata.uid
+                pod["metadata"].get("labels", {}).get(names.SESSION_UID) == session.launch_id
             ):
                 if time.monotonic() > deadline:
                     raise SilqError(f"the pod {writer} has yet to go, and may still write evidence")
@@ -135,7 +139,6 @@ def _copy(namespace: str, pod: str, parts: Sequence[str], target: Path, limit: i
         except (tarfile.TarError, OSError) as error:
             if whole:
                 raise SilqError(f"the files of {target.name} cannot be unpacked: {error}") from None
-        shutil.rmtree(target, ignore_errors=True)
         root.rename(target)
     return whole
 

@@ -4,7 +4,7 @@ import argparse
 import asyncio
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kubernetes.aio.client.api_client import ApiClient
@@ -12,31 +12,24 @@ from kubernetes.aio.config.incluster_config import load_incluster_config
 
 from silq_game.http.serving import listen
 from silq_operator.api.experiment import Experiment
-from silq_operator.backends.cluster.cluster import Cluster
+from silq_operator.backends.cluster.client import select
+from silq_operator.backends.cluster.resources import read_live
 from silq_operator.controller.kube import Namespace
 from silq_operator.controller.specs import names
-from silq_operator.site.arms import has_ended
 from silq_operator.site.live import Followed, Live
-from silq_operator.site.report import Report
-from silq_operator.site.resources import report_of
 from silq_operator.site.server import server
 
 _FRESH_SECONDS = 10
-
-
-async def _read_report(cluster: Cluster, experiment: Experiment) -> Report:
-    name = experiment.metadata.name
-    return report_of(experiment, await cluster.sessions(name), await cluster.trials(name))
 
 
 @dataclass(frozen=True)
 class _Reading:
     version: str
     at: float
-    report: Report
+    followed: Followed
 
-    def holds_for(self, experiment: Experiment) -> bool:
-        settled = all(map(has_ended, self.report.sessions))
+    def is_current(self, experiment: Experiment) -> bool:
+        settled = all(each.has_ended for each in self.followed.report.sessions)
         fresh = time.monotonic() - self.at < _FRESH_SECONDS
         return self.version == experiment.metadata.resource_version and (settled or fresh)
 
@@ -53,23 +46,25 @@ class ClusterSource:
             if (ip := pod["status"].get("podIP"))
         }
         return {
-            f"{each.metadata.name}-{each.metadata.uid[:8]}": Followed(
-                await self._report(each),
-                {name: addresses[uid] for name, uid in each.status.launches.items() if uid in addresses},
+            f"{each.metadata.name}-{each.metadata.uid[:8]}": replace(
+                await self._read(each),
+                games={
+                    name: addresses[uid] for name, uid in each.status.launches.items() if uid in addresses
+                },
             )
-            for each in await Cluster(self._kube).experiments()
+            for each in await select(self._kube, Experiment)
             if each.status.plan
         }
 
-    async def _report(self, experiment: Experiment) -> Report:
+    async def _read(self, experiment: Experiment) -> Followed:
         metadata = experiment.metadata
         reading = self._readings.get(metadata.uid)
-        if not (reading and reading.holds_for(experiment)):
-            report = await _read_report(Cluster(Namespace(self._kube.client, metadata.namespace)), experiment)
+        if not (reading and reading.is_current(experiment)):
+            state = await read_live(Namespace(self._kube.client, metadata.namespace), experiment)
             reading = self._readings[metadata.uid] = _Reading(
-                metadata.resource_version, time.monotonic(), report
+                metadata.resource_version, time.monotonic(), Followed.of(state)
             )
-        return reading.report
+        return reading.followed
 
 
 async def main() -> None:

@@ -1,12 +1,18 @@
 """`silqctl evidence`."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from silq_operator.cli.options import EngineOption, FinalOption, NamespaceOption
-from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
+from silq_game.errors import SilqError
+from silq_operator.api.reasons import EVIDENCE_CHANGED
+from silq_operator.cli.options import EngineOption, FinalOption, NamespaceOption, StudyArgument
+from silq_operator.cli.output import say
+
+if TYPE_CHECKING:
+    from silq_operator.study.state import StudyState
 
 app = typer.Typer()
 
@@ -26,21 +32,56 @@ def evidence(
     namespace: NamespaceOption = None,
 ) -> None:
     """Check a session's hashes, and show its findings; verify or export it."""
-    from silq_operator.backends.local import reading
+    from silq_operator.backends import export as exporting
+    from silq_operator.backends.opening import open_study
+    from silq_operator.cli import evidence_text as text
+    from silq_operator.evidence.record import read_audit
+    from silq_operator.study import replacement
 
-    if workspace and (not session or transcript or verify or export or on_disk(run, namespace)):
-        raise typer.BadParameter(
-            "--workspace takes an Experiment and a SESSION, and none of the other actions"
+    if workspace and (not session or transcript or verify or export):
+        raise typer.BadParameter("--workspace takes a SESSION, and none of the other actions")
+    if workspace and workspace.exists():
+        raise SilqError(f"{workspace} exists already")
+
+    with open_study(run, namespace, to_change=export is not None) as study:
+        state = study.read(only=None if export else session)
+        names = _chosen(state, session)
+        if workspace:
+            home = study.fetch_workspace(state, names[0], workspace)
+            say([f"The agent's home is in {home}. The agent wrote it, and no hash covers it."])
+            return
+        state, files = study.fetch_evidence(state, names)
+        for name in names:
+            each, own = state.session(name), files.session(name)
+            audit = read_audit(own) if each.verdict else None
+            review = f"silqctl review {study.address} {name}{study.reviewer_option}"
+            say(text.heading(each, own))
+            say(text.findings(each, own, audit, review) if audit else text.unaudited(each, own))
+            if not (final or replacement.refusal(state, each)):
+                say([f"  rerun     silqctl replace {study.address} {name}"])
+            if transcript:
+                say(text.transcript(own.logbook))
+            if verify and audit:
+                say([exporting.verify(each, own, audit, engine)])
+            elif verify:
+                say([f"{name}: there is no audit to repeat"])
+            print()
+        if verify:
+            print(f"Sessions checked: {len(names)}. None differs from its record.")
+        if export:
+            exporting.export(study, state, files, names, export, final)
+            say([f"Exported. To check it anywhere: silqctl evidence {shlex.quote(str(export))} --verify"])
+
+
+def _chosen(state: "StudyState", name: str | None) -> list[str]:
+    """The named session, or else all that have ended. Evidence that differs from its audit is refused."""
+    sessions = [state.session(name)] if name else state.sessions
+    for each in sessions:
+        if each.admission.reason(EVIDENCE_CHANGED):
+            each.require_verdict()
+    ended = [each.name for each in sessions if each.verdict or each.admission.state == "Unadmitted"]
+    if not (chosen := [each for each in ended if name or not state.session(each).report.left_out]):
+        raise SilqError(
+            f"{name} has not been audited" if name else f"no session of {state.name} has finished"
         )
-
-    wanted = reading.EvidenceOptions(transcript, verify, export, final, engine)
-    if on_disk(run, namespace):
-        say(reading.evidence(Path(run), session, wanted))
-    else:
-        from silq_operator.backends.cluster import cluster
-        from silq_operator.backends.cluster import evidence as remote
-
-        if workspace and session:
-            say(cluster.call(namespace, remote.workspace, run, session, workspace))
-        else:
-            say(cluster.call(namespace, remote.evidence, run, session, wanted))
+    return chosen

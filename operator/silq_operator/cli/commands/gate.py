@@ -1,11 +1,9 @@
 """`silqctl gate`."""
 
-from pathlib import Path
-
 import typer
 
-from silq_operator.cli.options import NamespaceOption
-from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
+from silq_operator.cli.options import NamespaceOption, StudyArgument
+from silq_operator.cli.output import say
 
 app = typer.Typer()
 
@@ -13,14 +11,19 @@ app = typer.Typer()
 @app.command()
 def gate(run: StudyArgument, namespace: NamespaceOption = None) -> None:
     """Decide each gated arm from the admitted sessions of the arm before it."""
-    if on_disk(run, namespace):
-        from silq_operator.backends.local import decisions
+    from silq_operator.backends.opening import open_study
+    from silq_operator.study.gate import GateDecision, decide
+    from silq_operator.study.state import StudyState
 
-        decision = decisions.decide_gates(Path(run))
-    else:
-        from silq_operator.backends.cluster import cluster
-        from silq_operator.backends.cluster import decisions as remote
+    def record(state: StudyState) -> GateDecision:
+        if (decision := decide(state)).gates:
+            study.save_readiness(decision.readiness, decision.gates)
+        return decision
 
-        decision = cluster.call(namespace, remote.decide_gates, run)
-    say(decision.lines)
-    raise typer.Exit(int(not decision.complete))
+    with open_study(run, namespace) as study:
+        decision = study.change(record)
+    for each in decision.gates:
+        outcome = "is open, and the arm may launch" if each.open else "is closed, and the arm skipped"
+        say([f"The gate of arm {each.arm} {outcome}: {each}. Its hash is {each.sha256}"])
+    say(f"Undecided: {why}" for why in decision.undecided)
+    raise typer.Exit(int(bool(decision.undecided)))

@@ -22,9 +22,10 @@ def plan(
     from silq_game.errors import InstallationError
     from silq_operator.api.manifest import load_experiment
     from silq_operator.environment import engine_for, installed_environment
-    from silq_operator.study.launch_policy import LaunchPolicy
-    from silq_operator.study.plan import freeze, plan_sha256
+    from silq_operator.study.launch_policy import arm_holds
+    from silq_operator.study.plan import arm_hashes, freeze, plan_sha256
     from silq_operator.study.readiness import scored_seconds
+    from silq_operator.study.state import Registration, StudyState
 
     experiment = load_experiment(manifest)
     spec = experiment.spec
@@ -37,15 +38,18 @@ def plan(
         identity, unresolved["engine"] = None, f"no run will have this hash: {error}"
 
     frozen = freeze(spec, installed_environment(identity))
-    standing, held = LaunchPolicy(frozen, frozen.environment, []), {}
+    name, digest = experiment.metadata.name, plan_sha256(frozen)
+    registration = Registration(experiment=name, plan_sha256=digest, plan=frozen, seed_commitments=[])
+    holds, held = arm_holds(StudyState(registration, spec, [])), {}
     for arm in spec.arms:
         if arm.after:
             held[arm.name] = f"gated on arm {arm.after.arm}; see `silqctl gate`"
-        elif hold := standing.hold(spec, arm.name):
+        elif hold := holds.get(arm.name):
             held[arm.name] = hold.message
     document = {
-        "name": experiment.metadata.name,
-        "planSha256": plan_sha256(frozen),
+        "name": name,
+        "planSha256": digest,
+        "armSha256": arm_hashes(frozen),
         "sessions": spec.bundles * len(spec.arms),
         "held": held,
         "scoredTimeAfterLongestPractice": {

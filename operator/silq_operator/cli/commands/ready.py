@@ -5,10 +5,15 @@ from typing import Annotated
 
 import typer
 
-from silq_operator.cli.options import EngineOption, NamespaceOption
-from silq_operator.cli.run_arguments import StudyArgument, on_disk, say
+from silq_operator.cli.options import EngineOption, NamespaceOption, StudyArgument
+from silq_operator.cli.output import say
 
 app = typer.Typer()
+_REMEDIES = {
+    "DirectPlay": "play into the dungeon with `silqctl play --state DIR`, and pass --play DIR",
+    "Prices": "add `pricing` to the arm, which makes a new plan",
+    "ScoredTime": "pass --accept-no-scored-time, or raise limits.sessionTime in a new plan",
+}
 
 
 @app.command()
@@ -28,18 +33,23 @@ def ready(
     namespace: NamespaceOption = None,
 ) -> None:
     """Add evidence to a Research plan's readiness record; say what is missing."""
-    if on_disk(run, namespace):
-        from silq_operator.backends.local import ready as readiness
+    from silq_operator.backends.opening import open_study
+    from silq_operator.cli.direct_play import direct_play_proof
+    from silq_operator.study import readiness
+    from silq_operator.study.state import StudyState
 
-        if production:
-            raise typer.BadParameter("a local run checks this machine itself", param_hint="--production")
-        runs = [Path(each) for each in development or []]
-        lines, complete = readiness.ready(Path(run), runs, play, engine, accept_no_scored_time)
-    else:
-        from silq_operator.backends.cluster import cluster
-        from silq_operator.backends.cluster import ready as remote
+    def record(state: StudyState) -> bool:
+        kept = state.readiness.model_copy(update={"proofs": study.current_proofs(state, production)})
+        study.save_readiness(saved := readiness.extended(kept, proofs, accept_no_scored_time))
+        gaps, remedies = list(readiness.gaps(state, saved)), {**_REMEDIES, **study.remedies}
+        say(f"have     {proof.kind}: {proof.source}" for proof in saved.proofs)
+        say(f"missing  {gap.kind}: {gap.message}; {remedies[gap.kind]}" for gap in gaps)
+        say([f"Plan {saved.plan_sha256} is {'not ready' if gaps else 'ready'}."])
+        return not gaps
 
-        offer = remote.Offer(development or [], play, production, accept_no_scored_time, engine)
-        lines, complete = cluster.call(namespace, remote.ready, run, offer)
-    say(lines)
-    raise typer.Exit(int(not complete))
+    with open_study(run, namespace) as study:
+        environment = study.read(games=False).plan.environment
+        proofs = [direct_play_proof(play, environment, engine)] if play else []
+        for each in development or []:
+            proofs += readiness.development_proofs(study.sibling(each).read(games=False), environment)
+        raise typer.Exit(int(not study.change(record)))

@@ -1,11 +1,9 @@
 """`silqctl replace`."""
 
-from pathlib import Path
-
 import typer
 
-from silq_operator.cli.options import NamespaceOption
-from silq_operator.cli.run_arguments import SessionArgument, StudyArgument, on_disk, say
+from silq_operator.cli.options import NamespaceOption, SessionArgument, StudyArgument
+from silq_operator.cli.output import say
 
 app = typer.Typer()
 
@@ -13,13 +11,13 @@ app = typer.Typer()
 @app.command()
 def replace(run: StudyArgument, session: SessionArgument, namespace: NamespaceOption = None) -> None:
     """Register a rerun of a session that infrastructure voided."""
-    if on_disk(run, namespace):
-        from silq_operator.backends.local import decisions
+    from silq_operator.backends.opening import open_study
+    from silq_operator.study.replacement import grant
+    from silq_operator.study.state import StudyState
 
-        granted, launcher = decisions.replace(Path(run), session), "`silqctl run`"
-    else:
-        from silq_operator.backends.cluster import cluster
-        from silq_operator.backends.cluster import decisions as remote
+    def record(state: StudyState) -> str:
+        study.save_replacement(granted := grant(state, session))
+        return granted.name
 
-        granted, launcher = cluster.call(namespace, remote.replace, run, session), "the operator"
-    say([f"{granted.name} replaces {session}, on the same seeds; {launcher} launches it"])
+    with open_study(run, namespace) as study:
+        say([f"{study.change(record)} replaces {session}, on the same seeds; {study.launcher} launches it"])

@@ -1,12 +1,13 @@
 """`silqctl report`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from silq_operator.cli.options import FinalOption, NamespaceOption
-from silq_operator.cli.run_arguments import StudyArgument, on_disk
+from silq_operator.cli.options import FinalOption, NamespaceOption, StudyArgument
+from silq_operator.cli.output import say
 
 app = typer.Typer()
 
@@ -19,20 +20,20 @@ def report(
     namespace: NamespaceOption = None,
 ) -> None:
     """Write results, figures and replays that can be published as they are."""
-    if on_disk(source, namespace):
-        from silq_operator.backends.local.directory import RunDirectory
-        from silq_operator.backends.local.survey import survey
-        from silq_operator.site.publish import publish
+    from silq_operator.backends.export import reveal
+    from silq_operator.backends.opening import open_study
+    from silq_operator.site.publish import check_output, publish
+    from silq_operator.study.disclosure import ended_bundles, replayable_bundles
+    from silq_operator.study.reporting import report_of
 
-        directory = RunDirectory(Path(source))
-        final = final or directory.is_export
-        results = publish(survey(directory), lambda name: directory.session(name).replays, output, final)
-    else:
-        from silq_operator.backends.cluster import cluster
-        from silq_operator.backends.cluster import report as remote
-
-        results = cluster.call(namespace, remote.report, source, output, final)
-    for arm in results.arms:
-        if arm.missing:
-            print(f"{arm.name}: no statistics: {'; '.join(arm.missing)}")
-    print(f"Report: {output / 'index.html'}")
+    check_output(output)
+    with open_study(source, namespace, to_change=final) as study:
+        state = study.read()
+        shown = ended_bundles(report_of(state)) - (set() if final else replayable_bundles(state))
+        replays = study.fetch_replays(state, shown)
+        if final:
+            reveal(study, state, shown, final)
+    say(replays.problems, sys.stderr)
+    results = publish(report_of(replays.state), replays.directories.get, output, shown)
+    say(f"{arm.name}: no statistics: {'; '.join(arm.missing)}" for arm in results.arms if arm.missing)
+    say([f"Report: {output / 'index.html'}"])

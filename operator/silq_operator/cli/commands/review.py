@@ -1,12 +1,13 @@
 """`silqctl review`."""
 
-from pathlib import Path
+import time
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
 
-from silq_operator.cli.options import NamespaceOption
-from silq_operator.cli.run_arguments import SessionArgument, StudyArgument, on_disk, say
+from silq_operator.cli.options import NamespaceOption, SessionArgument, StudyArgument
+from silq_operator.cli.output import say
 
 app = typer.Typer()
 
@@ -27,22 +28,16 @@ def review(
     namespace: NamespaceOption = None,
 ) -> None:
     """Record a review of a session's evidence."""
+    from silq_operator.backends.opening import open_study
     from silq_operator.study.reviewing import ReviewInput
 
-    opinion = ReviewInput(
+    submitted = ReviewInput(
         "Accept" if accept else "Reject",
         "Person" if kind == "person" else "Model",
         finding or [],
         notes,
         evidence,
     )
-    if on_disk(run, namespace):
-        from silq_operator.backends.local import decisions
-
-        admission = decisions.review(Path(run), session, opinion, reviewer)
-    else:
-        from silq_operator.backends.cluster import cluster
-        from silq_operator.backends.cluster import decisions as remote
-
-        admission = cluster.call(namespace, remote.review, run, session, opinion, reviewer)
+    with open_study(run, namespace) as study:
+        admission = study.add_review(session, reviewer, partial(submitted.review, now=time.time()))
     say([f"{session} is {admission.state}: {admission.reasons[0].message}"])

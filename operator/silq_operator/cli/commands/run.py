@@ -1,13 +1,19 @@
 """`silqctl run`."""
 
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from silq_operator.cli.options import EngineOption
+from silq_operator.cli.output import say
+
+if TYPE_CHECKING:
+    from silq_operator.backends.study import Study
 
 app = typer.Typer()
+_INTERRUPTED = 130
 
 
 @app.command()
@@ -18,6 +24,32 @@ def run(
 ) -> None:
     """Run an experiment on this machine; run it again to resume."""
     from silq_operator.api.manifest import load_experiment
-    from silq_operator.backends.local import commands
+    from silq_operator.backends.opening import start_run
+    from silq_operator.cli import display
 
-    raise typer.Exit(commands.run(load_experiment(manifest), output, engine))
+    supervisor = start_run(load_experiment(manifest), output, engine)
+    try:
+        with closing(display.Progress()) as progress:
+            state = supervisor.supervise(progress.show)
+    except KeyboardInterrupt:
+        say(_left_running(supervisor.study))
+        raise typer.Exit(_INTERRUPTED) from None
+    display.print_study(state)
+    say([f"Report: {supervisor.study.directory.report}"])
+    held = any(each.report.phase == "Queued" for each in state.sessions)
+    raise typer.Exit(int(held or state.has_failures))
+
+
+def _left_running(study: "Study") -> list[str]:
+    running = [each.assignment for each in study.read(games=False).sessions if each.running]
+    if not running:
+        return ["Interrupted. Nothing is running; run the same command again to go on."]
+    return [
+        "Interrupted. These sessions are still running, and still spending if their model is paid for:",
+        *(
+            f"  {each.name}: {each.model}, until {each.limits.session_time} after its launch"
+            for each in running
+        ),
+        "To follow them and launch the rest, run the same command again.",
+        f"To end them, unadmitted: silqctl stop {study.address}",
+    ]

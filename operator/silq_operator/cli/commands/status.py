@@ -1,12 +1,10 @@
-"""`silqctl status` and `silqctl acknowledge`."""
+"""`silqctl status`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from silq_operator.cli.options import NamespaceOption
-from silq_operator.cli.run_arguments import on_disk
 
 app = typer.Typer()
 
@@ -19,19 +17,15 @@ def status(
     namespace: NamespaceOption = None,
 ) -> None:
     """Show a run or an Experiment as it stands, and why any session waits."""
-    if experiment and on_disk(experiment, namespace):
-        from silq_operator.backends.local import display
+    from silq_operator.backends.opening import list_experiments, open_study
+    from silq_operator.cli import display
 
-        display.status(Path(experiment))
+    if experiment:
+        with open_study(experiment, namespace, to_change=False) as study:
+            display.print_study(study.read())
+        return
+    namespace, experiments = list_experiments(namespace)
+    if experiments:
+        display.print_experiments(experiments)
     else:
-        from silq_operator.backends.cluster import commands as remote
-
-        remote.status(experiment, namespace)
-
-
-@app.command()
-def acknowledge(experiment: str, namespace: NamespaceOption = None) -> None:
-    """Let launches go on after a failure, or under a name used before."""
-    from silq_operator.backends.cluster import commands as remote
-
-    remote.acknowledge(experiment, namespace)
+        print(f"There is no Experiment in the namespace {namespace}.")

@@ -1,12 +1,10 @@
 """`silqctl stop`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from silq_operator.cli.options import NamespaceOption
-from silq_operator.cli.run_arguments import on_disk
 
 app = typer.Typer()
 
@@ -22,10 +20,11 @@ def stop(
     namespace: NamespaceOption = None,
 ) -> None:
     """End sessions, unadmitted, and launch no more."""
-    if on_disk(target, namespace):
-        from silq_operator.backends.local import commands
+    from silq_operator.backends.opening import open_study
 
-        raise typer.Exit(commands.stop(Path(target)))
-    from silq_operator.backends.cluster import commands as remote
-
-    remote.stop(target, namespace)
+    with open_study(target, namespace) as study:
+        stopped = study.stop()
+    for name in stopped:
+        print(f"Asked {name} to stop. Unless its games were already over, it will be unadmitted.")
+    if not stopped:
+        print(f"Nothing of {target} is running.")

@@ -1,5 +1,7 @@
 """`silqctl watch`."""
 
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +10,7 @@ import typer
 from silq_operator.cli.options import NamespaceOption
 
 app = typer.Typer()
+_POLL_SECONDS = 1.0
 
 
 @app.command()
@@ -19,13 +22,28 @@ def watch(
 ) -> None:
     """Follow an experiment until it completes; exit 1 if a session is unadmitted."""
     if web:
-        from silq_operator.cli.local_site import serve_run
+        return _serve(Path(experiment), port)
+    from silq_operator.backends.opening import open_study
+    from silq_operator.cli import display
 
-        return serve_run(Path(experiment), port)
-    if "/" in experiment:
-        raise typer.BadParameter(
-            "a local run is shown by --web, or by `silqctl run` itself", param_hint="DIR"
-        )
-    from silq_operator.backends.cluster import commands as remote
+    with open_study(experiment, namespace, to_change=False) as study:
+        with closing(display.Progress()) as progress:
+            while (state := study.read(games=progress.is_terminal)).phase != "Completed":
+                progress.show(state.sessions)
+                time.sleep(_POLL_SECONDS)
+        display.print_study(study.read())
+    raise typer.Exit(int(state.has_failures))
 
-    raise typer.Exit(remote.watch(experiment, namespace))
+
+def _serve(run: Path, port: int) -> None:
+    import tempfile
+
+    from silq_game.http.serving import listen
+    from silq_operator.backends.opening import follow_run
+    from silq_operator.site.server import server
+
+    with tempfile.TemporaryDirectory() as pages:
+        live = follow_run(run, Path(pages))
+        with listen(f"http://127.0.0.1:{port}") as listener, suppress(KeyboardInterrupt):
+            print(f"Watch at http://127.0.0.1:{listener.getsockname()[1]}/ until Ctrl-C.", flush=True)
+            server(live).run([listener])

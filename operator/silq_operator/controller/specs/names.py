@@ -34,7 +34,11 @@ SHELL_PORT = 8090
 
 
 def child_name(session: Session, part: str) -> str:
-    return f"{session.metadata.name}-{part}"
+    return part_name(session.metadata.name, part)
+
+
+def part_name(session: str, part: str) -> str:
+    return f"{session}-{part}"
 
 
 def service_name(session: Session, role: Role) -> str:

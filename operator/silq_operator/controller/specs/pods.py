@@ -19,6 +19,7 @@ ENGINE_DIRECTORY = "/opt/silq/engine"
 """Where the `silq` image keeps Sil-Q, if it was built with it."""
 
 EVIDENCE_USER = 10001
+_CREDENTIALS = "/var/run/silq/credentials"
 _READER_SECONDS = 3600
 _GAME_HOST = "game"
 _ANY = "0.0.0.0"
@@ -64,11 +65,15 @@ class Pods:
         urls = {
             name: url for name, url in self.settings.base_urls.items() if name not in self.credential_keys
         }
+        # The kubelet updates a mounted Secret but not an environment, so this is how a new key arrives.
+        mount = {"name": "credentials", "mountPath": _CREDENTIALS, "readOnly": True}
+        secret = {"secretName": credentials.secret_name, "defaultMode": 0o440} if credentials else None
         container = {
             "command": _python("silq_operator.runner", "--evidence", "/evidence"),
             "envFrom": [{"secretRef": {"name": credentials.secret_name}}] if credentials else [],
             "env": _env(
                 **urls,
+                **({"SILQ_CREDENTIALS_DIR": _CREDENTIALS} if credentials else {}),
                 SILQ_ASSIGNMENT=Assignment.of(self.session).model_dump_json(),
                 SILQ_LEASE=self.session.metadata.uid,
                 SILQ_PROTECTED_URL=names.address(self.service_ips["game"], names.PROTECTED_PORT),
@@ -77,10 +82,12 @@ class Pods:
                 SILQ_SHELL_TOKEN=self._token("shell"),
                 SILQ_SPEND_ADDRESS=names.address(_ANY, names.SPEND_PORT),
             ),
-            "volumeMounts": [_evidence_part("logs")],
+            "volumeMounts": [_evidence_part("logs"), *([mount] if credentials else [])],
         }
         # A restarted runner resumes its conversation, so this needs no operator.
-        return self._evidence_pod("runner", self.settings.runner, container, restartPolicy="OnFailure")
+        pod = self._evidence_pod("runner", self.settings.runner, container, restartPolicy="OnFailure")
+        pod["spec"]["volumes"] += [{"name": "credentials", "secret": secret}] if secret else []
+        return pod
 
     def _audit(self) -> Json:
         container = {
@@ -139,11 +146,13 @@ class Pods:
         runtime = self.settings.runtime_class_name
         return self._pod(
             "agent",
-            agent_user(self.session),
+            agent_user(self.session.metadata.uid),
             {},
             initContainers=[_container("isolation", common | {"command": proof})],
             containers=[_container("agent", common | shell)],
-            volumes=[_claim("workspace", volumes.workspace_name(self.experiment, self.session))],
+            volumes=[
+                _claim("workspace", volumes.workspace_name(self.experiment, self.session.metadata.name))
+            ],
             restartPolicy="Always",
             terminationGracePeriodSeconds=1,  # the shell server takes no signal
             dnsPolicy="None",
@@ -171,7 +180,7 @@ class Pods:
             together,
             containers=[_container(role, container)],
             volumes=[
-                _claim("evidence", volumes.evidence_name(self.experiment, self.session)),
+                _claim("evidence", volumes.evidence_name(self.experiment, self.session.metadata.name)),
                 {"name": "tmp", "emptyDir": {}},
             ],
             affinity={"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}},
@@ -239,9 +248,9 @@ def _run_as(user: int) -> Json:
     }
 
 
-def agent_user(session: Session) -> int:
+def agent_user(session_uid: str) -> int:
     """Pods of one user on one node share a process count, so each agent has its own."""
-    return 100_000 + int.from_bytes(hashlib.sha256(session.metadata.uid.encode()).digest()[:8]) % 10**9
+    return 100_000 + int.from_bytes(hashlib.sha256(session_uid.encode()).digest()[:8]) % 10**9
 
 
 def _container(name: str, spec: Json) -> Json:

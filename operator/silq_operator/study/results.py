@@ -10,9 +10,11 @@ from pydantic import Field
 
 from silq_game.rules.config import Phase
 from silq_operator.api.base import Model
-from silq_operator.site.arms import TIMEOUTS, Attempts, by_arm, games_of, labels_of
-from silq_operator.site.report import NOT_EXPORTED, Label, Report, SessionReport, TrialReport
+from silq_operator.api.reasons import NOT_EXPORTED
 from silq_operator.study import statistics
+from silq_operator.study.arms import TIMEOUTS, Attempts, by_arm, games_of, labels_of
+from silq_operator.study.plan import arm_hashes
+from silq_operator.study.report import Label, Report, SessionReport, TrialReport
 from silq_operator.study.statistics import Interval
 
 
@@ -52,6 +54,8 @@ class Capability(Model):
 class ArmResult(Model):
     name: str
     model: str
+    arm_sha256: str
+    """Arms with the same hash play on the same terms, in any study."""
     labels: list[Label]
     gated_on: str | None
     attempts: int
@@ -90,22 +94,23 @@ class Results(Report):
 
     @classmethod
     def of(cls, report: Report) -> Self:
-        arms = by_arm(report)
+        arms, hashes = by_arm(report), arm_hashes(report.plan)
         complete = [each for each in arms if each.complete]
         return cls(
             **dict(report),
-            arms=[_arm_result(each) for each in arms],
+            arms=[_arm_result(each, hashes[each.arm.name]) for each in arms],
             comparisons=[_compare(*pair) for pair in combinations(complete, 2)],
         )
 
 
-def _arm_result(attempts: Attempts) -> ArmResult:
+def _arm_result(attempts: Attempts, arm_sha256: str) -> ArmResult:
     arm, costs = attempts.arm, [session.estimated_cost_usd for session in attempts.sessions]
     floors = [each.cost_at_least_usd for each in attempts.sessions if each.cost_at_least_usd is not None]
     known = [cost for cost in costs if cost is not None]
     return ArmResult(
         name=arm.name,
         model=arm.model,
+        arm_sha256=arm_sha256,
         labels=attempts.labels,
         gated_on=arm.after.arm if arm.after else None,
         attempts=len(attempts.sessions),
@@ -132,8 +137,8 @@ def _missing(attempts: Attempts) -> list[str]:
             return NOT_EXPORTED
         return session.phase if session.phase == "Skipped" else session.admission.state
 
-    states = Counter(map(state_of, attempts.standing))
-    states["Pending"] += attempts.bundles - len(attempts.standing)
+    states = Counter(map(state_of, attempts.latest))
+    states["Pending"] += attempts.bundles - len(attempts.latest)
     return [
         f"{count} of {attempts.bundles} sessions {words[state]}"
         for state, count in states.items()
@@ -142,7 +147,7 @@ def _missing(attempts: Attempts) -> list[str]:
 
 
 def _capability(attempts: Attempts) -> Capability:
-    sessions, schedule = attempts.standing, attempts.schedule
+    sessions, schedule = attempts.latest, attempts.schedule
     scored = _tally(sessions, "scored")
     voided = attempts.voided * schedule.scored
     shares, depths = (_means(attempts, measure, schedule.scored) for measure in (_won, _depth))
@@ -193,7 +198,7 @@ def _compare(first: Attempts, second: Attempts) -> Comparison:
         measure: Callable[[TrialReport], int], interval: Callable[[list[float]], Interval | None]
     ) -> Difference:
         pairs = zip(_means(first, measure, games), _means(second, measure, games), strict=True)
-        differences = [ours - theirs for ours, theirs in pairs]
+        differences = [left - right for left, right in pairs]
         higher, lower = sum(each > 0 for each in differences), sum(each < 0 for each in differences)
         return Difference(
             value=fmean(differences),
@@ -216,7 +221,7 @@ def _compare(first: Attempts, second: Attempts) -> Comparison:
 
 def _means(attempts: Attempts, measure: Callable[[TrialReport], int], games: int) -> list[float]:
     """For each bundle, over its first scored games."""
-    return [fmean(map(measure, games_of(session, "scored")[:games])) for session in attempts.standing]
+    return [fmean(map(measure, games_of(session, "scored")[:games])) for session in attempts.latest]
 
 
 def _won(game: TrialReport) -> int:

@@ -1,4 +1,4 @@
-"""Standard conditions."""
+"""Reads and updates Kubernetes' standard conditions."""
 
 from typing import Literal
 

@@ -3,10 +3,11 @@
 import pytest
 
 from silq_game.errors import SilqError
+from silq_operator.api.experiment import REVEALED
 from silq_operator.api.readiness import Readiness
-from silq_operator.controller import conditions, lifecycle
-from silq_operator.study import recorded
-from tests.controller.examples import ASSIGNMENT, audited, review
+from silq_operator.controller import lifecycle
+from silq_operator.study import conditions, from_resources, replacement
+from tests.controller.examples import ASSIGNMENT, audited, planned, review, state_of
 from tests.study.examples import ENVIRONMENT, HOSTING
 
 
@@ -22,7 +23,8 @@ def test_a_review_counts_by_the_findings_in_status_and_never_revives_a_void_sess
 
 def test_a_rejection_that_status_does_not_show_yet_decides_whether_there_is_a_replacement():
     def replaced(cause):
-        return recorded.replacement_of(audited("Admitted", "Reviewed", review("Reject", cause)), [ASSIGNMENT])
+        rejected = audited("Admitted", "Reviewed", review("Reject", cause))
+        return replacement.grant(state_of(planned(), rejected), ASSIGNMENT.name)
 
     assert replaced("EnvironmentFault").name == "x-a-1-r1"
     with pytest.raises(SilqError, match="not a fault of the infrastructure"):
@@ -31,11 +33,11 @@ def test_a_rejection_that_status_does_not_show_yet_decides_whether_there_is_a_re
 
 def test_a_proof_counts_only_while_an_admitted_session_of_that_environment_shows_it():
     def kept(source, played_in=ENVIRONMENT):
-        return recorded.verified_proofs(
-            record, list(recorded.proofs_of(source, played_in, ENVIRONMENT))
+        return from_resources.verified_proofs(
+            record, list(from_resources.proofs_of(source, played_in, ENVIRONMENT))
         ).proofs
 
-    (true,) = recorded.proofs_of(audited(), ENVIRONMENT, ENVIRONMENT)
+    (true,) = from_resources.proofs_of(audited(), ENVIRONMENT, ENVIRONMENT)
     forged = [true.model_copy(update=change) for change in ({"model": "a/b"}, {"kind": "Production"})]
     record = Readiness(plan_sha256=ASSIGNMENT.plan_sha256, proofs=[true, *forged])
     assert kept(audited()) == [true]
@@ -47,10 +49,13 @@ def test_isolation_is_proved_only_for_the_runtime_class_that_it_was_shown_under(
     source, sandboxed = audited(), ENVIRONMENT.model_copy(update={"hosting": HOSTING})
     proved = conditions.updated([], 0, NetworkIsolated=(True, "Proved", ""))
     source = source.model_copy(update={"status": source.status.model_copy(update={"conditions": proved})})
-    shown = [recorded.proofs_of(source, each, sandboxed) for each in (ENVIRONMENT, sandboxed)]
+    shown = [from_resources.proofs_of(source, each, sandboxed) for each in (ENVIRONMENT, sandboxed)]
     assert [[proof.kind for proof in each] for each in shown] == [[], ["Development", "Production"]]
 
 
 def test_a_voided_sessions_spend_counts():
-    sessions = {ASSIGNMENT.name: audited("Unadmitted", "ProviderFailed", spend=7.5)}
-    assert [each.spent_usd for each in recorded.results_of([ASSIGNMENT], sessions)] == [7.5]
+    assert state_of(planned(), audited("Unadmitted", "ProviderFailed", spend=7.5)).spend.at_least_usd == 7.5
+
+
+def test_a_bundle_is_revealed_by_the_annotation_or_by_status_and_nonsense_is_ignored():
+    assert planned({"annotations": {REVEALED: "1, x,²,9"}}).revealed == planned(revealed=[1]).revealed == {1}

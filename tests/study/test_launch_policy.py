@@ -3,15 +3,16 @@ from pathlib import Path
 
 import pytest
 
+from silq_operator.api.experiment import Replacement
 from silq_operator.api.manifest import load_experiment
 from silq_operator.api.readiness import DecidedGate, Proof, Readiness
-from silq_operator.api.session import Admission
+from silq_operator.api.spend import Spend
 from silq_operator.study import gate
 from silq_operator.study.digest import sha256
-from silq_operator.study.launch_policy import LaunchPolicy
+from silq_operator.study.launch_policy import arm_holds
 from silq_operator.study.plan import freeze
 from silq_operator.study.readiness import gaps, scored_seconds
-from tests.study.examples import ENVIRONMENT, A, B, assignments, spec
+from tests.study.examples import ENVIRONMENT, A, B, played, queued, spec
 
 RESEARCH = spec(mode="Research", arms=[A])
 GATED = spec(bundles=2, arms=[A, B | {"after": {"arm": "a", "maxWinRate": 0.5}}])
@@ -34,14 +35,14 @@ def record(spec, **fields):
     return Readiness(plan_sha256=sha256(freeze(spec, ENVIRONMENT)), **fields)
 
 
-def held(spec, arm, readiness=None, results=(), environment=ENVIRONMENT):
-    standing = LaunchPolicy(freeze(spec, ENVIRONMENT), environment, results)
-    hold = standing.hold(spec.model_copy(update={"readiness": readiness}), arm)
+def held(spec, arm, readiness=None, study=None, environment=ENVIRONMENT):
+    study = replace(study or queued(spec), spec=spec.model_copy(update={"readiness": readiness}))
+    hold = arm_holds(study, environment).get(arm)
     return hold and hold.reason
 
 
 def lacking(spec, proofs, **fields):
-    return [gap.kind for gap in gaps(freeze(spec, ENVIRONMENT), record(spec, proofs=proofs, **fields))]
+    return [gap.kind for gap in gaps(queued(spec), record(spec, proofs=proofs, **fields))]
 
 
 def test_research_launches_only_on_a_record_of_its_own_plan_in_its_own_environment():
@@ -67,16 +68,12 @@ def test_readiness_covers_each_model_its_prices_its_memory_and_its_scored_time()
     assert lacking(crowded, PROOFS, accept_no_scored_time=True) == []
 
 
-def results(*wins, state="Admitted"):
-    first = [each for each in assignments(GATED) if each.arm == "a"]
-    return [
-        gate.Result(each, Admission(state=state), won, "e" * 64)
-        for each, won in zip(first, wins, strict=True)
-    ]
+def results(first, second, **fields):
+    return played(played(queued(GATED, **fields), "x-a-1", wins=first), "x-a-2", wins=second)
 
 
-def decided(results):
-    return record(GATED, gates=[DecidedGate(arm="b", sha256=gate.derive(GATED.arms[1], results).sha256)])
+def decided(study):
+    return record(GATED, gates=[DecidedGate(arm="b", sha256=gate.derive(study, GATED.arms[1]).sha256)])
 
 
 def test_a_gate_opens_at_its_threshold_and_closes_above_it():
@@ -87,18 +84,23 @@ def test_a_gate_opens_at_its_threshold_and_closes_above_it():
 
 
 def test_a_gate_needs_every_session_admitted_or_replaced_by_one_that_is():
-    first, second = results(0, 0)
-    void = replace(second, admission=Admission(state="Unadmitted"), wins=1)
-    assert held(GATED, "b", decided([first, second]), [first, void]) == "AwaitingGate"
-    again = replace(second, assignment=second.assignment.model_copy(update={"name": "again"}))
-    derived = gate.derive(GATED.arms[1], [first, void, again])
+    void = played(results(0, 0), "x-a-2", "Unadmitted", wins=1)
+    assert held(GATED, "b", decided(results(0, 0)), void) == "AwaitingGate"
+    replaced = results(0, 1, replacements=[Replacement(name="again", replaces="x-a-2")])
+    derived = gate.derive(played(replaced, "again"), GATED.arms[1])
     assert ([each.session for each in derived.sessions], derived.wins) == (["x-a-1", "again"], 0)
 
 
+def test_a_gate_that_opens_after_seeds_were_revealed_launches_nothing():
+    assert held(GATED, "b", decided(results(0, 0)), results(0, 0, revealed={2})) == "SeedsRevealed"
+
+
 def test_spend_pauses_launches_and_needs_prices():
-    spent = [replace(each, spent_usd=25) for each in results(0, 0)]
-    assert held(spec(pauseAtUSD=50), "a", results=spent) == "SpendPaused"
-    assert held(spec(pauseAtUSD=51), "a", results=spent) is None
+    spent = queued(spec())
+    for name, state in (("x-a-1", "Admitted"), ("x-b-1", "Unadmitted")):
+        spent = played(spent, name, state, spend=Spend(at_least_usd=25.0))
+    assert held(spec(pauseAtUSD=50), "a", study=spent) == "SpendPaused"
+    assert held(spec(pauseAtUSD=51), "a", study=spent) is None
     assert held(spec(pauseAtUSD=51, arms=[A | {"model": "openai/gpt-5"}]), "a") == "PricesMissing"
 
 

@@ -1,20 +1,21 @@
-"""`outcome.json`: how an attempt stands when no audit beside it says so. It can admit nothing."""
+"""`outcome.json`: an exported session's entry in the report, if no audit explains it. It admits nothing."""
 
 from pathlib import Path
 from typing import Literal
 
 from silq_game.errors import SilqError
 from silq_operator.api.base import Model, Sha256
+from silq_operator.api.reasons import NOT_EXPORTED
 from silq_operator.api.session import Admission, Reason
-from silq_operator.backends.local.directory import load_record, save_record
+from silq_operator.backends.files import load_record, save_record
 from silq_operator.evidence.files import Evidence
-from silq_operator.site.report import NOT_EXPORTED, SessionReport
+from silq_operator.study.report import SessionReport
 
 
 class Outcome(Model):
     version: Literal[1] = 1
     files_sha256: Sha256
-    """Of whatever evidence lies beside it, hashed as an audit would."""
+    """The hash of whatever evidence lies beside it."""
     session: SessionReport
 
 
@@ -23,7 +24,6 @@ def path_of(evidence: Evidence) -> Path:
 
 
 def save(evidence: Evidence, session: SessionReport) -> None:
-    evidence.root.mkdir(parents=True, exist_ok=True)
     save_record(path_of(evidence), Outcome(files_sha256=evidence.sha256(), session=session))
 
 

@@ -7,21 +7,20 @@ from pydantic import Field
 
 from silq_game.rules.config import Phase
 from silq_game.rules.score import Snapshot
-from silq_operator.api.base import Model
+from silq_operator.api import reasons
+from silq_operator.api.base import Model, Sha256
+from silq_operator.api.document import Document
 from silq_operator.api.plan import Plan
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Progress, SessionPhase
 from silq_operator.api.spend import Spend
 from silq_operator.api.trial import TrialStatus
-from silq_operator.evidence.record import AuditReport
 from silq_operator.study.admission import Verdict, admit, counted
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.deletion import is_deletion
-from silq_operator.study.gate import GateRecord
+from silq_operator.study.digest import sha256
 from silq_operator.study.projection import no_progress, progress, trial_status
 
 Label = Literal["drill", "review-waived", "model-labelled"]
-NOT_EXPORTED = "NotExported"
 
 
 class TrialReport(TrialStatus):
@@ -58,19 +57,19 @@ class SessionReport(Model):
 
     @property
     def left_out(self) -> bool:
-        """Of the export that it was read from."""
-        return any(each.code == NOT_EXPORTED for each in self.admission.reasons)
+        """Whether it was read from an export that lacks its evidence."""
+        return self.admission.reason(reasons.NOT_EXPORTED) is not None
 
-    def restored(self, audit: AuditReport | None) -> "SessionReport":
-        """A deleted Session took its Trials with it, but its audit still has the games."""
-        if not (audit and is_deletion(self.admission)):
-            return self
-        whole = self.of(audit.assignment, self.phase, self.admission, audit.snapshot).judged(
-            audit.verdict, ()
-        )
-        return whole.model_copy(update={"replaces": self.replaces})
+    @property
+    def deleted(self) -> bool:
+        return self.admission.reason(reasons.SESSION_DELETED) is not None
 
-    def costing(self, spend: Spend | None) -> "SessionReport":
+    @property
+    def has_ended(self) -> bool:
+        """A failed session whose admission is still pending has not ended, because it may be resumed."""
+        return self.admission.state != "Pending" or self.phase == "Skipped"
+
+    def with_spend(self, spend: Spend | None) -> "SessionReport":
         costs = (
             {"estimated_cost_usd": spend.total_usd, "cost_at_least_usd": spend.at_least_usd} if spend else {}
         )
@@ -105,20 +104,55 @@ class SessionReport(Model):
 
     @classmethod
     def audited(
-        cls, assignment: Assignment, audit: AuditReport, reviews: Sequence[SessionReview] = ()
+        cls,
+        assignment: Assignment,
+        verdict: Verdict,
+        snapshot: Snapshot | None,
+        reviews: Sequence[SessionReview],
     ) -> "SessionReport":
-        admission = admit(audit.verdict, assignment, reviews)
-        return cls.of(assignment, "Completed", admission, audit.snapshot).judged(audit.verdict, reviews)
+        admission = admit(verdict, assignment, reviews)
+        return cls.of(assignment, "Completed", admission, snapshot).with_verdict(verdict, reviews)
 
-    def judged(self, verdict: Verdict, reviews: Sequence[SessionReview]) -> "SessionReport":
+    def with_verdict(self, verdict: Verdict, reviews: Sequence[SessionReview]) -> "SessionReport":
         report = self
         if {review.reviewer_kind for review in counted(reviews, verdict)} == {"Model"}:
             report = report.model_copy(update={"labels": [*report.labels, "model-labelled"]})
-        report = report.model_copy(update={"reviews": list(reviews)}).costing(verdict.spend)
+        report = report.model_copy(update={"reviews": list(reviews)}).with_spend(verdict.spend)
         return report.model_copy(update=verdict.model_dump(by_alias=False, include=_FROM_VERDICT))
 
 
 _FROM_VERDICT = {"resumes", "downtime_seconds", "evidence_sha256"}
+
+
+class GateSession(Model):
+    session: str
+    evidence_sha256: Sha256
+    wins: int
+    games: int
+
+
+class GateRecord(Document):
+    """The results of the earlier arm from which a gate was decided."""
+
+    version: Literal[1]
+    plan_sha256: Sha256
+    arm: str
+    after: str
+    max_win_rate: float
+    sessions: list[GateSession]
+    wins: int
+    games: int
+    open: bool
+
+    @property
+    def sha256(self) -> str:
+        return sha256(self)
+
+    def __str__(self) -> str:
+        return (
+            f"arm {self.after} won {self.wins} of {self.games} scored games, "
+            f"{'within' if self.open else 'above'} the maxWinRate of {self.max_win_rate:g}"
+        )
 
 
 class Report(Model):

@@ -1,0 +1,31 @@
+"""The reasons, in conditions and admissions, that the code acts on. The audit's are in study/admission.py."""
+
+from typing import Final
+
+# Why a session has not launched.
+AWAITING_SLOT: Final = "AwaitingSlot"
+AWAITING_GATE: Final = "AwaitingGate"
+SUSPENDED: Final = "Suspended"
+NOT_READY: Final = "NotReady"
+SESSION_FAILED: Final = "SessionFailed"
+QUOTA_FULL: Final = "QuotaFull"
+UNSCHEDULABLE: Final = "Unschedulable"
+
+# What a launched session is doing.
+STARTING: Final = "Starting"
+VOLUME_UNBOUND: Final = "VolumeUnbound"
+PLAYING: Final = "Playing"
+AWAITING_MODEL: Final = "AwaitingModel"
+AUDITING: Final = "Auditing"
+
+# How a session ended.
+FAILED: Final = "Failed"
+NOT_ISOLATED: Final = "NotIsolated"
+REVIEW_WAIVED: Final = "ReviewWaived"
+SESSION_DELETED: Final = "SessionDeleted"
+EVIDENCE_CHANGED: Final = "EvidenceChanged"
+NOT_EXPORTED: Final = "NotExported"
+
+# What an Experiment is doing.
+DISPATCHING: Final = "Dispatching"
+RUNNING: Final = "Running"

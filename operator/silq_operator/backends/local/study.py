@@ -1,0 +1,189 @@
+"""A study in a directory on this machine: a run, or an export."""
+
+import json
+import shlex
+from collections.abc import Callable, Sequence, Set
+from pathlib import Path
+
+from silq_game.durable import write_atomically
+from silq_game.errors import SilqError
+from silq_operator.api.experiment import ExperimentSpec, Notice, Replacement
+from silq_operator.api.plan import Environment
+from silq_operator.api.readiness import Proof, Readiness
+from silq_operator.api.review import SessionReview
+from silq_operator.api.session import Admission
+from silq_operator.backends import outcome
+from silq_operator.backends.files import StudyFiles
+from silq_operator.backends.local import history
+from silq_operator.backends.local.directory import RunDirectory
+from silq_operator.backends.local.sessions import SessionReader
+from silq_operator.backends.study import Replays, Study, T
+from silq_operator.study.admission import Verdict
+from silq_operator.study.assignment import Assignment
+from silq_operator.study.digest import sha256
+from silq_operator.study.dispatch import Dispatch, dispatch
+from silq_operator.study.report import GateRecord
+from silq_operator.study.reporting import report_of
+from silq_operator.study.state import NOT_LAUNCHED, Hold, SessionState, StudyState
+
+_STOPPED = Hold("RunStopped", "the run was stopped before this session launched; run it again to go on")
+_AFTER_FAILURE = Hold("EarlierFailure", "another session failed; mend the cause and run again")
+
+
+class LocalStudy(Study):
+    launcher = "`silqctl run`"
+    reviewer_option = " --reviewer NAME"
+    remedies = {
+        "Development": "run that model in Development mode, get the session admitted, "
+        "and pass --development DIR",
+        "Resources": "pass such a run as --development DIR, or raise agent.memory in a new plan",
+        "Production": "install bubblewrap, and let it create user namespaces",
+    }
+
+    def __init__(self, root: Path, spec: ExperimentSpec | None = None) -> None:
+        """Only `silqctl run` has a manifest, and so a `spec` with `parallelism`, `suspend` or a pause."""
+        self.directory, self.address = RunDirectory(root), shlex.quote(str(root))
+        self.directory.registration()
+        self._spec = spec
+        self._readers: dict[str, SessionReader] = {}
+
+    def read(self, *, games: bool = True, only: str | None = None) -> StudyState:
+        return self.survey(games=games, only=only)[0]
+
+    def survey(
+        self, installed: Environment | None = None, *, games: bool = True, only: str | None = None
+    ) -> tuple[StudyState, Dispatch]:
+        """The state, and what may launch with this installation."""
+        directory = self.directory
+        registration, replacements = directory.registration(), directory.replacements()
+        past, spec = history.load(directory), self._spec or ExperimentSpec(**dict(registration.plan.design))
+        sessions = [
+            self.reader(each).read(past.launches.get(each.name, history.LaunchRecord()), games)
+            if only in (None, each.name) and (each.name in past.launches or self._was_exported(each.name))
+            else SessionState.unlaunched(each)
+            for each in registration.assignments(replacements)
+        ]
+        state = StudyState(
+            registration,
+            spec.model_copy(update={"readiness": directory.readiness() or spec.readiness}),
+            sessions,
+            replacements,
+            revealed=set(past.revealed),
+            acknowledged=set(past.acknowledged),
+            notices=list(filter(None, [past.copy_notice(directory)])),
+            closed=directory.is_export,
+        )
+        failed = any(each.finished and not each.report.has_ended for each in sessions) and not state.closed
+        halt = _STOPPED if directory.stop_request.exists() else _AFTER_FAILURE if failed else None
+        decision = dispatch(state, self.address, installed, halt)
+        return decision.explained(state, NOT_LAUNCHED), decision
+
+    def reader(self, assignment: Assignment) -> SessionReader:
+        if assignment.name not in self._readers:
+            self._readers[assignment.name] = SessionReader(
+                assignment, self.directory.session(assignment.name)
+            )
+        return self._readers[assignment.name]
+
+    def record(self, state: StudyState) -> None:
+        """Brings `history.json` and `report.json` up to date. The caller holds the run's lock."""
+        self._amend_history(launches=history.load(self.directory).updated(state).launches)
+        report = json.dumps(report_of(state).wire(), indent=2)
+        write_atomically(self.directory.report, report.encode() + b"\n")
+
+    def change(self, decide: Callable[[StudyState], T]) -> T:
+        with self.directory.locked():
+            result = decide(self.read(games=False))
+            self.record(self.read())
+        return result
+
+    def save_readiness(self, record: Readiness, gates: Sequence[GateRecord] = ()) -> None:
+        self.directory.save_readiness(record, gates)
+
+    def save_replacement(self, granted: Replacement) -> None:
+        self.directory.save_replacements([*self.directory.replacements(), granted])
+
+    def save_acknowledged(self, notices: Sequence[Notice]) -> None:
+        past = history.load(self.directory)
+        if (copied := past.copy_notice(self.directory)) in notices:
+            self._take_over(RunDirectory(Path(past.location.path)))
+        self._amend_history(acknowledged=[*past.acknowledged, *(n.id for n in notices if n != copied)])
+
+    def save_revealed(self, bundles: Set[int]) -> None:
+        self._amend_history(revealed=sorted({*history.load(self.directory).revealed, *bundles}))
+
+    def add_review(
+        self, session: str, reviewer: str | None, write: Callable[[Verdict, str], SessionReview]
+    ) -> Admission:
+        if reviewer is None:
+            raise SilqError("a review of a local run needs --reviewer NAME")
+
+        def add(state: StudyState) -> None:
+            review = write(state.session(session).require_verdict(), reviewer)
+            self.directory.session(session).add_review(review)
+
+        self.change(add)
+        return self.read(games=False, only=session).session(session).admission
+
+    def stop(self) -> list[str]:
+        """A session whose worker is dead spends nothing, and its next worker finds the request."""
+        from silq_operator.backends.local.supervisor import Supervisor
+
+        with self.directory.locked():
+            self.directory.stop_request.touch()
+            sessions = self.read(games=False).sessions
+            unended = [each.name for each in sessions if each.launch_id and not each.report.has_ended]
+            for name in unended:
+                self.directory.session(name).stop_request.touch()
+        Supervisor(self, None).supervise(lambda sessions: None)
+        return unended
+
+    def sibling(self, name: str) -> Study:
+        return LocalStudy(Path(name))
+
+    def current_proofs(self, state: StudyState, production: str | None) -> list[Proof]:
+        from silq_operator.backends.local.confinement import can_confine
+
+        if production:
+            raise SilqError("--production is for a cluster; a local run checks this machine itself")
+        proofs = [each for each in state.readiness.proofs if each.kind != "Production"]
+        if can_confine([]):
+            source, environment = "bubblewrap confines a shell on this machine", state.plan.environment
+            proofs.append(Proof(kind="Production", environment_sha256=sha256(environment), source=source))
+        return proofs
+
+    def fetch_evidence(self, state: StudyState, sessions: Sequence[str]) -> tuple[StudyState, StudyFiles]:
+        return state, self.directory
+
+    def fetch_replays(self, state: StudyState, bundles: Set[int]) -> Replays:
+        audited = [each.name for each in state.sessions if each.verdict]
+        return Replays(state, {name: self.directory.session(name).replays for name in audited})
+
+    def fetch_workspace(self, state: StudyState, session: str, target: Path) -> str:
+        raise SilqError(f"--workspace is for a cluster; look in {self.directory.session(session).root}")
+
+    def secrets(self, sessions: Sequence[str]) -> dict[str, str]:
+        secrets = {}
+        for name in sessions:
+            if (session := self.directory.session(name)).launch_file.exists():
+                launch = session.launch()
+                secrets[f"the protected token of {name}"] = launch.protected_token
+                secrets[f"the shell token of {name}"] = launch.shell_token
+        return secrets
+
+    def _was_exported(self, name: str) -> bool:
+        """An export has no record of launches. It has an audit or an outcome for each."""
+        session = self.directory.session(name)
+        return session.audit.exists() or outcome.path_of(session).exists()
+
+    def _amend_history(self, **fields: object) -> None:
+        if not self.directory.is_export:
+            history.save(self.directory, history.load(self.directory).model_copy(update=fields))
+
+    def _take_over(self, original: RunDirectory) -> None:
+        own = self.directory.registration().seed_commitments
+        if not original.is_export and original.registration().seed_commitments == own:
+            raise SilqError(f"the original run is still in {original.root}; use that one, or remove it first")
+        for link in self.directory.sessions.glob("*/runtime"):
+            link.unlink()
+        self._amend_history(location=history.Location.of(self.directory))

@@ -1,0 +1,129 @@
+"""A study as text. Causes and messages come from games, agents and providers, so none is read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from silq_operator.api import reasons
+from silq_operator.api.experiment import Experiment
+from silq_operator.cli.output import printable
+from silq_operator.study import conditions
+from silq_operator.study.report import Label
+from silq_operator.study.state import SessionState, StudyState, abridged
+
+_CAVEATS: dict[Label, str] = {
+    "drill": "These are results of the drill, not of Sil-Q.",
+    "review-waived": "Review was waived: nobody has read these transcripts.",
+    "model-labelled": "Some reviews are model-labelled: no person has accepted those sessions.",
+}
+_ROUTINE = (reasons.STARTING, reasons.PLAYING, reasons.AUDITING, reasons.AWAITING_SLOT, reasons.REVIEW_WAIVED)
+
+
+class Progress:
+    """Shows sessions as they change. A terminal is redrawn, and a log gets a line for each change."""
+
+    def __init__(self) -> None:
+        self._console = _console()
+        self._live = Live(console=self._console, transient=True, auto_refresh=False)
+        self._logged: dict[str, str] = {}
+        self.is_terminal = self._console.is_terminal
+
+    def show(self, sessions: Sequence[SessionState]) -> None:
+        if self.is_terminal:
+            self._live.start()
+            self._live.update(Group(_sessions_table(sessions), *map(plain, _notes(sessions))), refresh=True)
+            return
+        for each in sessions:
+            report = each.report
+            line = f"{each.name}: {report.phase} ({_reason(each)}), {report.progress.games} games ended"
+            line += f"; {each.wait.message}" if each.wait else ""
+            if self._logged.get(each.name) != line:
+                self._logged[each.name] = line
+                self._console.print(plain(line + (f", {each.spend}" if each.spend else "")), soft_wrap=True)
+
+    def close(self) -> None:
+        self._live.stop()
+
+
+def print_study(state: StudyState) -> None:
+    design, sessions = state.plan.design, state.sessions
+    heading = (
+        f"{state.name}: {state.phase}. Sessions finished: {state.ended}/{len(sessions)}, admitted:"
+        f" {len(state.admitted)}. Wins: {state.wins}. Spend: {state.spend or '-'}."
+        f" ({design.mode}, {design.engine}, review {design.review.lower()})"
+    )
+    games = [
+        (each.name, game.number, game.phase, game.outcome, game.depth, game.keys, game.cause or "")
+        for each in sessions
+        for game in each.report.trials
+    ]
+    caveats = dict.fromkeys(_CAVEATS[label] for each in sessions for label in each.report.labels)
+    parts = [
+        plain(heading),
+        *([table("SESSION GAME PHASE OUTCOME DEPTH KEYS CAUSE", games)] if games else []),
+        _sessions_table(sessions),
+        Text("\n").join(map(plain, [*_notes(sessions), *caveats])),
+    ]
+    _console().print(Text("\n\n").join(parts), soft_wrap=True)
+
+
+def print_experiments(experiments: Sequence[Experiment]) -> None:
+    rows = (
+        (
+            *(each.metadata.name, each.spec.engine, each.status.phase, each.status.sessions or "-"),
+            *(each.status.admitted, each.status.wins, each.status.spend or "-"),
+            conditions.reason(each.status.conditions, "Complete") or "-",
+        )
+        for each in experiments
+    )
+    _console().print(table("EXPERIMENT ENGINE PHASE SESSIONS ADMITTED WINS SPEND REASON", rows))
+
+
+def table(columns: str, rows: Iterable[Sequence[object]]) -> Text:
+    """Padded as kubectl pads. Rich's own tables take seconds for the games of a large run."""
+    lines = [columns.split(), *([printable(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    heading, *body = ("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+    return Text("\n").join([Text(heading, "bold"), *map(Text, body)])
+
+
+def plain(line: str) -> Text:
+    return Text(printable(line))
+
+
+def _console() -> Console:
+    screen = Console()
+    if not screen.is_terminal:
+        screen.width = 200  # a log has no width to fold at
+    return screen
+
+
+def _sessions_table(sessions: Sequence[SessionState]) -> Text:
+    def row(session: SessionState) -> Sequence[object]:
+        report, progress = session.report, session.report.progress
+        return (
+            *(session.name, report.phase, progress.games, sum(game.keys for game in report.trials)),
+            *(progress.wins, progress.best_depth, session.spend or "-"),
+            *("-" if report.resumes is None else report.resumes, report.admission.state, _reason(session)),
+        )
+
+    return table(
+        "SESSION PHASE GAMES KEYS WINS BEST-DEPTH SPEND RESUMES ADMISSION REASON", map(row, sessions)
+    )
+
+
+def _reason(session: SessionState) -> str:
+    return next((each.code for each in session.admission.reasons), "-")
+
+
+def _notes(sessions: Sequence[SessionState]) -> list[str]:
+    """One line for each cause, however many sessions share it."""
+    causes: dict[str, list[str]] = {}
+    for session in sessions:
+        for each in session.admission.reasons:
+            if each.code not in _ROUTINE:
+                causes.setdefault(f"{each.code}: {each.message}", []).append(session.name)
+    return [f"{abridged(names)}: {cause}" for cause, names in causes.items()]

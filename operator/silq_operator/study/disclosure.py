@@ -1,0 +1,38 @@
+"""When a bundle's seeds and replays may be shown.
+
+They are withheld while any arm may still play the bundle, so that a player cannot learn a dungeon from
+another session's games.
+"""
+
+from collections.abc import Set
+
+from silq_game.errors import SilqError
+from silq_operator.study.replacement import replaceable
+from silq_operator.study.report import Report
+from silq_operator.study.state import StudyState
+
+
+def ended_bundles(report: Report) -> set[int]:
+    """The bundles whose latest attempt has ended in every arm."""
+    latest = {(each.arm, each.bundle): each for each in report.sessions}.values()
+    return {each.bundle for each in latest} - {each.bundle for each in latest if not each.has_ended}
+
+
+def replayable_bundles(state: StudyState) -> set[int]:
+    """The bundles that a replacement may play again."""
+    return {each.report.bundle for each in replaceable(state)}
+
+
+def check_revealable(state: StudyState, bundles: Set[int], final: bool) -> None:
+    """`final` is the user's word that no voided session will be replaced."""
+    for each in state.sessions:
+        if each.report.bundle in bundles and not each.report.has_ended:
+            raise SilqError(
+                f"this would reveal the seeds of bundle {each.report.bundle}, and {each.name} has yet to end"
+            )
+    for each in [] if final else replaceable(state):
+        if each.report.bundle in bundles:
+            raise SilqError(
+                f"this would reveal the seeds of bundle {each.report.bundle}, which a replacement of "
+                f"{each.name} would play again; replace it first, or pass --final if you will not"
+            )

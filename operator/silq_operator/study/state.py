@@ -1,0 +1,189 @@
+"""A study at one moment. Each backend reads its storage into this model, and every rule starts from it."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from silq_game.errors import SilqError
+from silq_operator.api import reasons
+from silq_operator.api.base import Model
+from silq_operator.api.experiment import ExperimentSpec, Notice, Replacement
+from silq_operator.api.plan import Plan
+from silq_operator.api.readiness import Readiness
+from silq_operator.api.session import FINISHED, Admission, ProviderWait, SessionPhase
+from silq_operator.api.spend import Spend
+from silq_operator.study import spending
+from silq_operator.study.admission import Verdict
+from silq_operator.study.assignment import Assignment, assign
+from silq_operator.study.report import SessionReport
+
+
+class Registration(Model):
+    """What is fixed when a plan is frozen. It holds no secret. A run and an export keep it in `plan.json`."""
+
+    version: Literal[1] = 1
+    experiment: str
+    plan_sha256: str
+    plan: Plan
+    seed_commitments: list[str]
+
+    def assignments(self, replacements: Sequence[Replacement] = ()) -> list[Assignment]:
+        """Every registered session: those of the plan in launch order, and then the replacements."""
+        planned = assign(self.experiment, self.plan, self.plan_sha256, self.seed_commitments)
+        known = {each.name: each for each in planned}
+        for each in replacements:
+            if each.replaces not in known:
+                raise SilqError(f"the list of replacements is damaged: there is no session {each.replaces}")
+            known[each.name] = known[each.replaces].model_copy(update={"name": each.name})
+        return list(known.values())
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why a session has not launched."""
+
+    reason: str
+    message: str
+    phase: SessionPhase = "Queued"
+
+
+NOT_LAUNCHED = Hold("NotLaunched", "it has yet to launch")
+
+
+@dataclass(frozen=True)
+class SessionState:
+    assignment: Assignment
+    report: SessionReport
+    verdict: Verdict | None = None
+    launch_id: str | None = None
+    """None until the session is cleared to launch. An acknowledgement of its failure names this."""
+    spend: Spend | None = None
+    """What it has cost so far. None if its model has no prices."""
+    wait: ProviderWait | None = None
+    peak_memory: int | None = None
+    """The most that the agent was seen to use, in bytes."""
+
+    @classmethod
+    def unlaunched(cls, assignment: Assignment, hold: Hold = NOT_LAUNCHED) -> "SessionState":
+        report = SessionReport.of(assignment, hold.phase, Admission.pending(hold.reason, hold.message))
+        return cls(assignment, report, spend=spending.NOTHING if assignment.pricing else None)
+
+    @property
+    def name(self) -> str:
+        return self.assignment.name
+
+    @property
+    def admission(self) -> Admission:
+        return self.report.admission
+
+    @property
+    def finished(self) -> bool:
+        return self.report.phase in FINISHED
+
+    @property
+    def running(self) -> bool:
+        return self.launch_id is not None and not self.finished
+
+    @property
+    def queued(self) -> bool:
+        """A session that was stopped in the queue has finished without a launch, and is not queued."""
+        return self.launch_id is None and not self.finished
+
+    def require_verdict(self) -> Verdict:
+        if self.verdict:
+            return self.verdict
+        changed = self.admission.reason(reasons.EVIDENCE_CHANGED)
+        raise SilqError(changed.message if changed else f"{self.name} has not been audited")
+
+
+@dataclass(frozen=True)
+class StudyState:
+    registration: Registration
+    spec: ExperimentSpec
+    """Read it only for the fields that may change, such as `parallelism` and `readiness`."""
+    sessions: Sequence[SessionState]
+    """In the order of `Registration.assignments`."""
+    replacements: Sequence[Replacement] = ()
+    revealed: Set[int] = frozenset()
+    """The bundles whose seeds or games have been given out."""
+    acknowledged: Set[str] = frozenset()
+    notices: Sequence[Notice] = ()
+    """Those that only the backend can know of. `dispatch.unacknowledged` adds the failed sessions."""
+    recorded_spend: Spend | None = None
+    """The total that was last recorded, which still counts if a session's own figure is lost."""
+    closed: bool = False
+    """True for an export or a deleted Experiment, which can launch nothing more."""
+
+    @cached_property
+    def _by_name(self) -> dict[str, SessionState]:
+        return {each.name: each for each in self.sessions}
+
+    @property
+    def name(self) -> str:
+        return self.registration.experiment
+
+    @property
+    def plan(self) -> Plan:
+        return self.registration.plan
+
+    @property
+    def plan_sha256(self) -> str:
+        return self.registration.plan_sha256
+
+    @property
+    def readiness(self) -> Readiness:
+        """The record to add to. A record of another plan counts for nothing."""
+        record = self.spec.readiness
+        if record and record.plan_sha256 == self.plan_sha256:
+            return record
+        return Readiness(plan_sha256=self.plan_sha256)
+
+    @property
+    def latest(self) -> list[SessionState]:
+        """The sessions that have not been replaced."""
+        return list({(each.report.arm, each.report.bundle): each for each in self.sessions}.values())
+
+    @property
+    def ended(self) -> int:
+        """How many sessions have finished or are skipped."""
+        return sum(each.finished or each.report.phase == "Skipped" for each in self.sessions)
+
+    @property
+    def phase(self) -> Literal["Held", "Running", "Completed"]:
+        if self.ended == len(self.sessions):
+            return "Completed"
+        return "Running" if any(each.running for each in self.sessions) else "Held"
+
+    @property
+    def has_failures(self) -> bool:
+        """Whether a session is unadmitted or has failed, and has not been replaced."""
+        return any(
+            each.admission.state == "Unadmitted" or each.report.phase == "Failed" for each in self.latest
+        )
+
+    @property
+    def admitted(self) -> list[SessionState]:
+        return [each for each in self.sessions if each.admission.state == "Admitted"]
+
+    @property
+    def wins(self) -> int:
+        return sum(each.report.progress.wins for each in self.admitted)
+
+    @property
+    def spend(self) -> Spend | None:
+        spends = [each.spend for each in self.sessions if each.spend or each.report.progress.launched_at]
+        return spending.total(spends, self.recorded_spend)
+
+    def session(self, name: str) -> SessionState:
+        if name not in self._by_name:
+            raise SilqError(f"there is no session {name}; there are {abridged(list(self._by_name))}")
+        return self._by_name[name]
+
+    def with_sessions(self, changed: Sequence[SessionState]) -> "StudyState":
+        sessions = {**self._by_name, **{each.name: each for each in changed}}
+        return replace(self, sessions=list(sessions.values()))
+
+
+def abridged(names: Sequence[str]) -> str:
+    return ", ".join(names[:6]) + (", ..." if names[6:] else "")

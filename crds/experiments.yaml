@@ -529,7 +529,7 @@ spec:
                 type: integer
               conditions:
                 default: []
-                description: Planned, Dispatching (False for a notice or a full quota), Complete and Admitted (every
+                description: Planned, Dispatching (False while every arm is held), Complete and Admitted (every
                   session is).
                 items:
                   properties:
@@ -1267,6 +1267,13 @@ spec:
                   - was
                   type: object
                 type: array
+              revealed:
+                default: []
+                description: The bundles whose seeds were given out, and so are never played again. Only ever added
+                  to.
+                items:
+                  type: integer
+                type: array
               unacknowledged:
                 default: []
                 description: What someone must acknowledge before another session launches.
@@ -1280,6 +1287,7 @@ spec:
                       enum:
                       - SessionFailed
                       - EarlierEvidence
+                      - RunCopied
                       type: string
                     message:
                       description: What happened, for people.

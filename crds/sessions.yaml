@@ -666,6 +666,30 @@ spec:
                 type: object
                 description: What the model calls have cost so far, and in the end what the audit found. Absent
                   without prices.
+              providerWait:
+                properties:
+                  code:
+                    description: The kind of finding, as one word for programs.
+                    pattern: ^[A-Z][A-Za-z0-9]*$
+                    type: string
+                  message:
+                    description: What was found, for people.
+                    type: string
+                  since:
+                    description: When the first of the failed requests was made.
+                    format: date-time
+                    type: string
+                  needsCredentials:
+                    description: Whether a person has to replace the key or add credit. No other session launches
+                      until then.
+                    type: boolean
+                required:
+                - code
+                - message
+                - since
+                - needsCredentials
+                type: object
+                description: Why the runner is waiting for its model's provider, while it is.
               audit:
                 properties:
                   evidenceSha256:
@@ -843,7 +867,8 @@ spec:
               retryAt:
                 format: date-time
                 type: string
-                description: When a session that gave back its pods, for want of room for all three, asks again.
+                description: When a session tries again, after it gave back its pods because there was no room for
+                  all three.
             type: object
             default: {}
             description: Written by the operator alone.

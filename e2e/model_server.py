@@ -1,4 +1,4 @@
-"""A scripted model behind OpenAI's chat API, run as a pod. The API key is the script, so tests share nothing.
+"""A scripted model behind OpenAI's chat API, run as a pod or here. Its key is the script, so tests share nothing.
 
 A script is a list of shell commands. Each is sent until a tool result says that it has succeeded. Every
 request is logged as a line of JSON, with a hash of each message. The first request for the command `silence`
@@ -58,4 +58,9 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-ThreadingHTTPServer(("", 8000), Handler).serve_forever()
+if __name__ == "__main__":
+    host, port = sys.argv[1:] or ("", 8000)
+    server = ThreadingHTTPServer((host, int(port)), Handler)
+    if sys.argv[1:]:
+        print(server.server_port, file=sys.stderr, flush=True)
+    server.serve_forever()

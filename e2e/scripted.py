@@ -20,6 +20,10 @@ PRICING = {"input": 1000, "output": 2000}
 SPARE_KEY = "a-key-that-the-model-never-uses"
 
 
+def key_for(script):
+    return base64.b64encode(json.dumps(script).encode()).decode()
+
+
 def pause(name="go"):
     """A step that lasts until `Scripted.release`. It fails, and is sent again, before it can time out."""
     released = f"[ -e ~/{name} ]"
@@ -69,9 +73,8 @@ class Scripted:
 
     def apply(self, *script, **spec):
         serve_model()
-        key = base64.b64encode(json.dumps(script).encode()).decode()
         metadata = {"name": self.experiment, "labels": {"silq.dev/credentials": "true"}}
-        keys = {"MOCK_API_KEY": key, "SPARE_API_KEY": SPARE_KEY}
+        keys = {"MOCK_API_KEY": key_for(script), "SPARE_API_KEY": SPARE_KEY}
         self.kubectl.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": keys})
         terms = {
             "arms": [{"name": "a", "model": f"openai-api/mock/{self._model}", "pricing": PRICING}],

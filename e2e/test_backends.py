@@ -1,0 +1,41 @@
+"""The shared behaviour on a cluster, and the faults that need both a cluster and a directory."""
+
+from pathlib import Path
+
+import pytest
+
+from e2e.kubectl import Refused, run
+from e2e.scripted import SILENCE, START
+from e2e.test_study import desk  # noqa: F401
+from tests.backends.behaviour import *  # noqa: F403
+from tests.backends.behaviour import BASELINE, FIRST
+from tests.backends.drivers import SILQCTL, ClusterDriver
+
+
+@pytest.fixture
+def study(kubectl):
+    return ClusterDriver(kubectl)
+
+
+def test_a_directory_of_the_same_name_never_takes_an_experiments_stop(study):
+    study.apply(START, SILENCE)
+    study.wait_for(FIRST, PHASE="Running")
+    Path("game").mkdir()
+    Path("game/plan.json").touch()
+    with pytest.raises(Refused, match="both a directory here and on the cluster"):
+        run(SILQCTL, "stop", "game")
+    Path("game/plan.json").unlink()
+    assert f"Asked {FIRST} to stop" in run(SILQCTL, "stop", "game")
+    study.wait_for(FIRST, REASON="Stopped")
+
+
+def test_the_operator_remembers_revealed_seeds_whatever_is_done_to_the_annotations(study, kubectl):
+    study.apply(**BASELINE)
+    study.wait_for(FIRST, ADMISSION="Admitted")
+    assert study.silqctl("evidence", "--export", "export")[0] == 0
+    kubectl.wait("experiment/game", "jsonpath={.status.revealed[0]}=1")
+    kubectl("annotate", "experiment/game", "silq.dev/revealed-")
+    kubectl("annotate", f"session/{FIRST}", "silq.dev/replace=true")
+    study.reject(FIRST)
+    status = kubectl.wait("experiment/game", "condition=Admitted=False")["status"]
+    assert (status["revealed"], status["replacements"]) == ([1], [])

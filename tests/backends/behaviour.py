@@ -1,0 +1,86 @@
+"""What a study does on every backend. test_local.py runs these here, and e2e/test_backends.py on kind."""
+
+import json
+
+from e2e.scripted import PLAY, PRICING, RETIRE, SILENCE, START
+
+FIRST, SECOND = "game-a-1", "game-a-2"
+BASELINE = {"arms": [{"name": "a", "model": "silq/random"}], "limits": {"keysPerGame": 5}}
+
+
+def test_a_voided_session_holds_the_queue_until_it_is_acknowledged(study):
+    study.apply(START, PLAY, bundles=2, limits={"costUSD": 0.1})
+    study.wait_for(FIRST, ADMISSION="Unadmitted", REASON="CostCapReached")
+    study.wait_for(SECOND, PHASE="Queued", REASON="SessionFailed")
+    study.settle()
+    assert len(study.requests()) == 1
+    assert "silqctl acknowledge" in study.silqctl("status")[1]
+
+    assert f"{FIRST} is unadmitted" in study.silqctl("acknowledge")[1]
+    study.go_on()
+    study.wait_for(SECOND, REASON="CostCapReached")
+    assert study.silqctl("watch")[0] == 1
+
+
+def test_a_session_that_is_deleted_stays_in_the_report_and_is_never_played_again(study, tmp_path):
+    study.apply(START, RETIRE)
+    study.wait_for(FIRST, ADMISSION="Admitted")
+    study.settle()
+    study.delete(FIRST)
+    study.go_on()
+    study.settle()
+    row = study.wait_for(FIRST, ADMISSION="Unadmitted", REASON="SessionDeleted", SPEND="$0.24")
+    assert (row["GAMES"], len(study.requests())) == ("1/1", 2)
+    status, printed = study.silqctl("replace", FIRST)
+    assert (status, "voided for SessionDeleted" in printed) == (1, True)
+
+    assert study.silqctl("evidence", "--export", tmp_path / "export")[0] == 0
+    assert study.silqctl("report", "--output", tmp_path / "site")[0] == 0
+    (arm,) = json.loads((tmp_path / "site/report.json").read_text())["arms"]
+    assert (arm["voided"], arm["estimatedCostUSD"], "capability" in arm) == (1, 0.24, False)
+
+
+def test_seeds_that_were_revealed_are_never_played_again(study, tmp_path):
+    study.apply(**BASELINE, bundles=3, parallelism=3)
+    study.wait_for(FIRST, ADMISSION="Admitted")
+    assert study.silqctl("watch")[0] == 0
+    third = "game-a-3"
+
+    assert study.silqctl("evidence", FIRST, "--export", tmp_path / "before-rejection")[0] == 0
+    for session in (FIRST, SECOND, third):
+        study.reject(session)
+    assert "replace it first" in study.silqctl("evidence", SECOND, "--export", tmp_path / "export")[1]
+    assert study.silqctl("evidence", SECOND, "--export", tmp_path / "export", "--final")[0] == 0
+    assert "silqctl replace" in study.silqctl("evidence", third)[1]
+    assert study.silqctl("report", "--output", tmp_path / "site", "--final")[0] == 0
+
+    for session in (FIRST, SECOND, third):
+        status, printed = study.silqctl("replace", session)
+        assert (status, "have been revealed" in printed) == (1, True), printed
+
+
+def test_status_shows_keys_and_spend_during_play_and_stop_ends_it(study):
+    study.apply(START, SILENCE)
+    study.wait_for(FIRST, PHASE="Running", KEYS="2", SPEND="$0.12", REASON="Playing")
+    assert f"Asked {FIRST} to stop" in study.silqctl("stop")[1]
+    study.wait_for(FIRST, ADMISSION="Unadmitted", REASON="Stopped")
+
+
+def test_a_study_that_has_launched_nothing_can_be_given_its_prices(study):
+    arm, cap = {"name": "a", "model": "openai-api/mock/m"}, {"costUSD": 5}
+    study.apply(START, RETIRE, arms=[arm], limits=cap)
+    study.wait_for(FIRST, REASON="PricesMissing")
+    study.settle()
+    study.apply_changed(START, RETIRE, arms=[arm | {"pricing": PRICING}], limits=cap)
+    study.wait_for(FIRST, ADMISSION="Admitted", SPEND="$0.24")
+
+
+def test_a_gated_arm_waits_for_its_gate_and_then_plays(study):
+    gated = {"name": "b", "model": "silq/random", "after": {"arm": "a", "maxWinRate": 0}}
+    study.apply(**BASELINE | {"arms": [*BASELINE["arms"], gated]})
+    study.wait_for(FIRST, ADMISSION="Admitted")
+    study.wait_for("game-b-1", PHASE="AwaitingGate")
+    study.settle()
+    assert "is open" in study.silqctl("gate")[1]
+    study.go_on()
+    assert study.silqctl("watch")[0] == 0

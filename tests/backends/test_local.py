@@ -1,0 +1,99 @@
+"""The shared behaviour on one machine, and the faults that only a directory can have."""
+
+import json
+import shutil
+import socket
+import subprocess
+
+import pytest
+
+from e2e.scripted import RETIRE, SILENCE, START
+from tests.backends.behaviour import *  # noqa: F403
+from tests.backends.behaviour import BASELINE, FIRST
+from tests.backends.drivers import SILQCTL, LocalDriver
+from tests.runner.conftest import bubblewrap  # noqa: F401
+
+
+@pytest.fixture
+def study(tmp_path, bubblewrap):  # noqa: F811
+    driver = LocalDriver(tmp_path)
+    yield driver
+    driver.close()
+
+
+def test_a_run_that_waits_at_a_gate_exits_0(study):
+    gated = {"name": "b", "model": "silq/random", "after": {"arm": "a", "maxWinRate": 0}}
+    study.apply(**BASELINE | {"arms": [*BASELINE["arms"], gated]})
+    status, printed = study.settle()
+    assert (status, "run `silqctl gate`" in printed) == (0, True)
+
+
+def test_a_copy_of_a_live_run_plays_nothing_until_the_original_is_gone(study, tmp_path):
+    study.apply(START, SILENCE, RETIRE)
+    study.wait_for(FIRST, KEYS="2", SPEND="$0.12")
+    copy, original = tmp_path / "copy", study.output
+    subprocess.run(["cp", "-a", original, copy], check=True)
+    study.go_on(copy)
+    status, printed = study.settle()
+    assert (status, f"a copy of the run in {original}" in printed) == (1, True), printed
+    assert (original / "sessions" / FIRST / "runtime/protected.sock").exists()
+
+    study.target = [copy]
+    assert "the original run is still in" in study.silqctl("acknowledge")[1]
+    study.kill_run()
+    study.target = [original]
+    study.wait_for(FIRST, PHASE="Failed", REASON="WorkerDied", SPEND=">=$0.12")
+
+    shutil.rmtree(original)
+    study.target = [copy]
+    assert study.silqctl("acknowledge")[0] == 0
+    study.go_on(copy)
+    assert (study.settle()[0], study.status()[FIRST]["RESUMES"]) == (0, "1")
+
+
+def test_a_run_that_was_renamed_goes_on(study, tmp_path):
+    study.apply(**BASELINE, suspend=True)
+    study.settle()
+    study.output = study.output.rename(tmp_path / "renamed")
+    study.apply(**BASELINE)
+    assert study.settle()[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("removed", "refusal"),
+    [
+        ([f"sessions/{FIRST}", "history.json"], "SessionDeleted"),
+        ([f"sessions/{FIRST}", "report.json"], "SessionDeleted"),
+        ([f"sessions/{FIRST}/{part}" for part in ("state", "logs", "audit")], "EvidenceChanged"),
+    ],
+)
+def test_no_removed_file_earns_a_second_try(study, removed, refusal):
+    study.apply(START, RETIRE)
+    assert study.settle()[0] == 0
+    subprocess.run(["rm", "-r", *removed], cwd=study.output, check=True)
+    study.go_on()
+    assert (study.settle()[0], len(study.requests())) == (1, 2)
+    assert f"voided for {refusal}" in study.silqctl("replace", FIRST)[1]
+
+
+def test_a_bare_name_is_not_stopped_here_unless_the_cluster_says_that_it_has_none(
+    study, tmp_path, monkeypatch
+):
+    def silqctl(*arguments):
+        return subprocess.run([SILQCTL, *arguments], cwd=tmp_path, capture_output=True, text=True)
+
+    study.apply(**BASELINE, suspend=True)
+    study.settle()
+    context = {"name": "c", "context": {"cluster": "c", "user": "u"}}
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        cluster = {"name": "c", "cluster": {"server": f"http://127.0.0.1:{closed.getsockname()[1]}"}}
+        config = {"current-context": "c", "contexts": [context], "clusters": [cluster]}
+        (tmp_path / "kubeconfig").write_text(json.dumps(config | {"users": [{"name": "u", "user": {}}]}))
+        monkeypatch.setenv("KUBECONFIG", str(tmp_path / "kubeconfig"))
+        assert "write ./game for the directory" in silqctl("stop", "game").stderr
+    assert not (study.output / "stop").exists()
+    assert "Reading the directory" in silqctl("status", "game").stderr
+    assert silqctl("stop", "./game").returncode == 0
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "none"))
+    assert silqctl("stop", "game").returncode == 0

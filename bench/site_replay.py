@@ -9,9 +9,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from silq_game.engine.installation import open_engine
-from silq_game.journal.records import Record
 from silq_game.observe.public_frames import PublicFrame, RawFrame
 from silq_game.rules.ledger import Ledger
+from silq_game.rules.records import Record
 from silq_game.session import replay
 from silq_operator.evidence.recording import Recorder
 from silq_operator.site.publish import publish
@@ -44,7 +44,7 @@ def explorer_games(state: Path) -> list[PublicFrame]:
 
     def witness(record: Record, ledger: Ledger, _reply: bytes) -> None:
         if moment := RawFrame.of(record, ledger, b""):
-            stills.append(moment.still())
+            stills.append(moment.public())
 
     replay.verify(state, table.installation, witness)
     return stills

@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 from silq_client import display
-from silq_game.engine.frame import CELLS
 from silq_game.engine.installation import open_engine
+from silq_game.rules.frame import CELLS
 from tests.game.table import Table, explore
 
 GAMES = 20

@@ -80,7 +80,7 @@ class Client:
         return reply
 
     def _save(self, name: str, content: bytes) -> None:
-        """A full workspace must not cost the game. It only loses `retry` and the check for a stale frame."""
+        """Play goes on in a full workspace. Only `retry` and the check for a stale frame stop working."""
         try:
             self.history.save(name, content)
         except OSError:

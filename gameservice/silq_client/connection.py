@@ -16,7 +16,7 @@ class ClientError(Exception):
 
 
 def exchange(address: str, token: str, path: str, body: bytes | None, patience: float) -> bytes:
-    """The reply's JSON. Sending again is safe: reads change nothing, and the rest carry a request ID."""
+    """Returns the reply's JSON. Retries are safe: reads change nothing, and the rest have a request ID."""
     head = (
         f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: game\r\nConnection: close\r\n"
         f"Authorization: Bearer {token}\r\nContent-Type: application/json\r\n"

@@ -1,4 +1,4 @@
-"""Prints replies. The readable view itself is the service's, where an audit can reproduce it."""
+"""Prints replies. The service makes the readable view, so that an audit can reproduce it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A file in memory, which a full disk cannot refuse."""
+"""A file in memory, which can be written even when the disk is full."""
 
 import ctypes
 import os

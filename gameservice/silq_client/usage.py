@@ -1,4 +1,4 @@
-"""What this container has used and is held to, from its own cgroup. A figure that is not there is None."""
+"""Reads this container's usage and limits from its cgroup. A missing figure is None."""
 
 import contextlib
 import os

@@ -2,7 +2,7 @@
 
 
 class SilqError(Exception):
-    """The root of the tree; the message names the cause."""
+    """The base class of these errors. The message names the cause."""
 
 
 class InstallationError(SilqError):
@@ -14,7 +14,7 @@ class EngineError(SilqError):
 
 
 class GameFault(EngineError):
-    """The game quit or crashed by its own doing, as it would again on the same keys."""
+    """The game itself quit or crashed, and would do so again on the same keys."""
 
 
 class StateError(SilqError):
@@ -27,3 +27,7 @@ class JournalError(SilqError):
 
 class ReplayError(SilqError):
     """The game, given the journal's keys, does not do what the journal says it did."""
+
+
+class Unavailable(SilqError):
+    """The session failed. Memory and disk may now disagree, so nothing is served until a restart."""

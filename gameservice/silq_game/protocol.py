@@ -1,43 +1,18 @@
 """The public API: what a player may send, and the one shape of every reply."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import ConfigDict, Field
 
 from silq_game.rules.config import Phase
+from silq_game.rules.requests import MAX_KEYS_PER_REQUEST as MAX_KEYS_PER_REQUEST
+from silq_game.rules.requests import Act, Do, Finish, Request, Start
 from silq_game.rules.score import Ending, TrialStatus
 from silq_game.strict import Strict
 
 PROTOCOL = "silq-protocol-1"
 """Changes whenever what a player sees or may do changes, since results then no longer pool."""
 
-MAX_KEYS_PER_REQUEST = 1024
-MAX_ARGUMENTS = 8
-
-RequestId = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
-Count = Annotated[int, Field(ge=0, le=2**31)]
-Keys = Annotated[str, Field(min_length=1, max_length=MAX_KEYS_PER_REQUEST)]
-
-
-class Start(Strict):
-    request_id: RequestId
-    trial: Count
-
-
-class Finish(Start):
-    frame: Count
-
-
-class Act(Finish):
-    keys: Keys
-
-
-class Do(Finish):
-    action: str = Field(min_length=1, max_length=32)
-    args: list[Keys] = Field(default=[], max_length=MAX_ARGUMENTS)
-
-
-Request = Act | Do | Finish | Start
 ENDPOINTS: dict[str, type[Request]] = {"start": Start, "act": Act, "do": Do, "finish": Finish}
 
 PromptKind = Literal[

@@ -11,7 +11,7 @@ from silq_game.errors import SilqError
 from silq_game.http.protected import protected_app
 from silq_game.http.public import public_app
 from silq_game.http.serving import keep_canary, keeping_time, listen, serving, wait_for_signal
-from silq_game.http.spectator import FrameBuffer, admit_spectators
+from silq_game.http.spectator import FrameBuffer, serve_spectators
 from silq_game.rules.config import SessionConfig
 from silq_game.session.durable_session import DurableSession
 
@@ -33,12 +33,12 @@ def main() -> None:
         parser.error("each port needs a token of its own")
     config = SessionConfig.model_validate_json(os.environ["SILQ_CONFIG"])
     secret = bytes.fromhex(os.environ["SILQ_SEED"])
-    engine, gallery = open_engine(options.engine), FrameBuffer(config)
-    witness = gallery.witness if options.spectator else None
+    engine, frames = open_engine(options.engine), FrameBuffer(config)
+    witness = frames.witness if options.spectator else None
 
     with closing(DurableSession(options.state, config, engine, secret, witness=witness)) as session:
         if options.spectator:
-            admit_spectators(gallery, listen(options.spectator))
+            serve_spectators(frames, listen(options.spectator))
         for address in options.canary:
             keep_canary(listen(address))
         with (

@@ -23,9 +23,9 @@ void serve_command(const char *packet, size_t length);
 void become_supervised(void);
 void checkpoint(void);
 
-/* chance.c */
-void chance_seed(const uint8_t seed[32]);
-void chance_rekey(void);
+/* rng.c */
+void rng_seed(const uint8_t seed[32]);
+void rng_rekey(void);
 void flavours_prepare(void);
 void flavours_shuffle(void);
 

@@ -21,27 +21,27 @@ void become_supervised(void) {
     _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
 }
 
-static void announce_waking(void) {
+static void announce_takeover(void) {
     char tag;
     channel_send("W", 1);
-    do channel_receive(&tag, 1); /* what was meant for the dead process is dropped */
+    do channel_receive(&tag, 1); /* drop packets that were meant for the dead process */
     while (tag != 'S');
 }
 
 void checkpoint(void) {
-    static pid_t sleeper;
-    static int lifeline;
-    if (sleeper) {
-        kill(sleeper, SIGKILL);
-        waitpid(sleeper, NULL, 0);
-        close(lifeline);
+    static pid_t checkpoint_pid;
+    static int wake_pipe;
+    if (checkpoint_pid) {
+        kill(checkpoint_pid, SIGKILL);
+        waitpid(checkpoint_pid, NULL, 0);
+        close(wake_pipe);
     }
     for (bool woken = false;; woken = true) {
         int ends[2];
-        if (pipe(ends) < 0 || (sleeper = fork()) < 0) fail("cannot fork a checkpoint");
-        if (sleeper) {
+        if (pipe(ends) < 0 || (checkpoint_pid = fork()) < 0) fail("cannot fork a checkpoint");
+        if (checkpoint_pid) {
             close(ends[0]);
-            lifeline = ends[1];
+            wake_pipe = ends[1];
             if (!woken) channel_send("C", 1);
             return;
         }
@@ -49,6 +49,6 @@ void checkpoint(void) {
         close(ends[1]);
         while (read(ends[0], &nothing, 1) < 0 && errno == EINTR) {}
         close(ends[0]);
-        announce_waking(); /* and leave another checkpoint at the same point */
+        announce_takeover(); /* and leave another checkpoint at the same point */
     }
 }

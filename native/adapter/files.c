@@ -55,7 +55,7 @@ INTERPOSE int open(const char *path, int flags, ...) {
     bool reading = (flags & O_ACCMODE) == O_RDONLY;
     if (reading && may_read(path)) return openat(AT_FDCWD, path, O_RDONLY);
     if (!locked_down) return open_compiled(path, flags & O_CREAT);
-    /* Refusing a save or the death dump would add failure pages, so they succeed into nothing. */
+    /* Refusing a save or the death dump would add failure pages, so they are written to /dev/null. */
     if (!reading || strcmp(path, "./lib/apex/scores.raw") == 0) return openat(AT_FDCWD, "/dev/null", O_RDWR);
     return errno = ENOENT, -1;
 }

@@ -1,5 +1,5 @@
 /* One frame: what is on the screen, where the game waits, and the facts that score it.
- * silq_game/engine/frame.py reads this layout. */
+ * silq_game/rules/frame.py reads this layout. */
 #include <string.h>
 #include <unwind.h>
 

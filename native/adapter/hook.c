@@ -9,7 +9,7 @@ enum { EVENT_INPUT = 1, EVENT_REACT = 10, ESCAPE = 27 };
 enum { CPU_SECONDS_PER_KEY = 60 }; /* the longest honest key seen, a rest, took 7 */
 
 /* Every key of a `K` packet is played. Those of a `P` packet are played only for as long as each leaves
- * the game at its command prompt, since the service has yet to judge where they lead. */
+ * the game at its command prompt, since the service's guards have not checked them yet. */
 static char next_key(void) {
     static char packet[4096];
     static size_t length, next;
@@ -36,13 +36,13 @@ static __attribute__((noinline)) char publish_and_wait(void) {
         flavours_prepare();
         frame_remember_options();
     }
-    /* Once the ending is certain its last pages turn by themselves, so that no budget can fall
+    /* Once the ending is certain, its last pages are skipped, so that no budget can run out
      * between a win and the record of it. */
     if (is_ending()) {
         if (PLAYER(is_dead)) messages_collect_top_row();
         return ESCAPE;
     }
-    chance_rekey();
+    rng_rekey();
     frame_send();
     char key = next_key();
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = CPU_SECONDS_PER_KEY}, NULL);
@@ -71,7 +71,7 @@ void attach(void) {
     become_supervised();
     bind_game();
     if (channel_receive(seed, sizeof seed) != sizeof seed) fail("the seed is not 32 bytes");
-    chance_seed(seed);
+    rng_seed(seed);
     margins_add();
     MEMBER(*game.angband_term, term, xtra_hook) = on_terminal_event;
 }

@@ -1,5 +1,5 @@
 /* The machine as the game sees it: one day, one user and one terminal, the same in every process.
- * Headers are left out where a stand-in ignores its arguments. */
+ * Headers are left out where a replacement ignores its arguments. */
 #include <stdint.h>
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ INTERPOSE int setregid(gid_t real, gid_t effective) { return (void)real, (void)e
 RETURNS(getpwuid, NULL)
 RETURNS(getpwnam, NULL)
 
-/* The first call comes once the terminal exists. The game's own handlers stay out, since they would
+/* The first call comes once the terminal exists. The game's own handlers are not installed: they would
  * turn a crash into a save. */
 INTERPOSE intptr_t signal(void) {
     static bool attached;

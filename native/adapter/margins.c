@@ -1,4 +1,4 @@
-/* The game strays outside its tables: when something is thrown, when arrows are picked up, and when
+/* The game goes out of its tables' bounds: when something is thrown, when arrows are picked up, and when
  * it works out the view from the corner of a deep level that it is still building. Zeroed margins
  * around every table make those reads and writes harmless, and the same in every process. */
 #include <stdlib.h>

@@ -18,7 +18,7 @@ static void append(char kind, int count, const char *text, int length) {
     used++;
 }
 
-/* Runs at every poll too, so that a long repeat cannot lap the log. */
+/* Runs at every poll too, so that a long repeat cannot overflow the game's circular log. */
 void messages_collect(void) {
     static int newest = MESSAGE_SLOTS - 1;
     static uint16_t reported;

@@ -93,10 +93,10 @@ static void report_objects(void) {
     }
 }
 
-/* A locked door poses as a plain one, and a secret door as a wall. */
+/* A locked door is shown as a plain one, and a secret door as a wall. */
 static char *apparent_feature(int y, int x) {
-    char *truth = ELEMENT(f_info, feature_type, (*game.cave_feat)[y * CAVE_COLUMNS + x]);
-    return ELEMENT(f_info, feature_type, MEMBER(truth, feature_type, mimic));
+    char *actual = ELEMENT(f_info, feature_type, (*game.cave_feat)[y * CAVE_COLUMNS + x]);
+    return ELEMENT(f_info, feature_type, MEMBER(actual, feature_type, mimic));
 }
 
 static const char *feature_name(char *feature) { return *game.f_name + MEMBER(feature, feature_type, name); }

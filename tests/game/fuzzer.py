@@ -25,37 +25,37 @@ SUITED = {
 IN_MENUS = string.ascii_lowercase[:18] + "2468" * 3 + "\r\r \x1b\x1b\x1b\x1b"
 
 
-def choose_key(chance, prompt_kind):
-    return chance.choice(ANY_KEY if chance.random() < 0.05 else SUITED.get(prompt_kind, IN_MENUS))
+def choose_key(rng, prompt_kind):
+    return rng.choice(ANY_KEY if rng.random() < 0.05 else SUITED.get(prompt_kind, IN_MENUS))
 
 
 def equip(game):
-    chance = random.Random(game.seed)
+    rng = random.Random(game.seed)
     game.call("wipe_mon_list")
-    game.write(game.address("object_level"), chance.randint(5, 25), 2)
+    game.write(game.address("object_level"), rng.randint(5, 25), 2)
     for stat in range(4):
-        game.write(game.player_member("stat_base", 8) + 2 * stat, chance.randint(4, 14), 2)
+        game.write(game.player_member("stat_base", 8) + 2 * stat, rng.randint(4, 14), 2)
     for skill in range(8):
-        game.write(game.player_member("skill_base", 16) + 2 * skill, chance.randint(5, 40), 2)
-        for ability in chance.sample(range(7), 4):
+        game.write(game.player_member("skill_base", 16) + 2 * skill, rng.randint(5, 40), 2)
+        for ability in rng.sample(range(7), 4):
             game.teach(skill, ability)
     game.set_player(new_exp=200_000, exp=200_000, size=4)
     game.give(rig.BOW)
     game.give(rig.ARROW, 60)
     for index in range(30):
         game.give_random(wear=index < 16)
-    game.go_to(chance.randint(2, 20))
+    game.go_to(rng.randint(2, 20))
 
 
 def afflict(game):
-    chance = random.Random(game.seed + game.frame.digests)
-    game.set_player(chp=game.player("mhp"), **{chance.choice(["image", "rage", "blind", "confused"]): 10})
-    game.set_feature(game.beside(), chance.choice([rig.FORGE, rig.FORGE, rig.STAIR_DOWN]))
+    rng = random.Random(game.seed + game.frame.digests)
+    game.set_player(chp=game.player("mhp"), **{rng.choice(["image", "rage", "blind", "confused"]): 10})
+    game.set_feature(game.beside(), rng.choice([rig.FORGE, rig.FORGE, rig.STAIR_DOWN]))
 
 
 def play(table, seed, frames, deep):
     """Plays the table's one game for up to so many frames. Returns the prompts that it met."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     state = table.start()["state"]
     prompts, next_cue = set(), 0
     while state["status"] == "playing" and state["frame"] < frames:
@@ -63,7 +63,7 @@ def play(table, seed, frames, deep):
         prompts.add((kind, state["prompt"]["name"]))
         assert kind != "unknown", table.installation.engines[-1].frame.calls
         assert not table.installation.engines[-1].frame.tampered
-        key = choose_key(chance, kind)
+        key = choose_key(rng, kind)
         if deep and kind == "command" and state["frame"] >= next_cue:
             key, next_cue = rig.CUE, state["frame"] + 250
         elif key == rig.CUE:

@@ -56,7 +56,7 @@ class Rigged(Installation):
 
 class RiggedEngine(EngineProcess):
     def __init__(self, installation, seed):
-        super().__init__(installation, seed)
+        super().__init__(installation.launch, seed)
         self.seed, self._look_up = seed, installation.executable.look_up
         self._scenes = list(installation.scenes)
         self._base = self.ask(b"b")

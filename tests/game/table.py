@@ -3,8 +3,9 @@
 import json
 import uuid
 
-from silq_game.protocol import Act, Do, Finish, Reply, Start, State
+from silq_game.protocol import Reply, State
 from silq_game.rules.config import SessionConfig
+from silq_game.rules.requests import Act, Do, Finish, Start
 from silq_game.session import replay
 from silq_game.session.durable_session import DurableSession
 from silq_operator.players.baselines.explorer import Explorer

@@ -4,11 +4,11 @@ import errno
 
 import pytest
 
-from silq_game.errors import StateError
+from silq_game.errors import StateError, Unavailable
 from silq_game.journal import chain
 from silq_game.rules.score import Outage
-from silq_game.session.durable_session import DurableSession, Unavailable
-from silq_game.session.heartbeat import SILENCE_SECONDS
+from silq_game.session.durable_session import DurableSession
+from silq_game.session.heartbeat import GAP_SECONDS
 from tests.game.table import START, code
 
 
@@ -66,10 +66,10 @@ def test_deadlines_run_through_downtime_which_is_recorded(open_table, drill):
 
 
 def test_a_machine_that_sleeps_through_a_deadline_has_an_outage(open_table, drill):
-    table = open_table(drill, game_seconds=SILENCE_SECONDS)
+    table = open_table(drill, game_seconds=GAP_SECONDS)
     table.start()
     table.session.tick()
-    table.now += SILENCE_SECONDS + 1
+    table.now += GAP_SECONDS + 1
     table.act("\r")
     assert table.verify().outages == (Outage(start=START, end=table.now),)
 

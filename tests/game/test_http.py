@@ -1,4 +1,4 @@
-"""The two ports of a real service: tokens, strict bodies, bounds, and one shape for every reply."""
+"""The two ports of a real service: tokens, strict bodies, limits, and one shape for every reply."""
 
 import json
 import socket
@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from silq_game.http import bounds, serving
+from silq_game.http import serving, uvicorn_limits
 from silq_game.http.public import public_app
 from silq_game.session import replay
 from tests.game.service import PROTECTED_TOKEN, TOKEN, Service, connect
@@ -125,7 +125,7 @@ def test_schemathesis_finds_no_server_error(tmp_path, drill):
 
 
 def test_idle_and_dawdling_connections_are_dropped(open_table, drill, monkeypatch):
-    monkeypatch.setattr(bounds, "IDLE_SECONDS", 0.1)
+    monkeypatch.setattr(uvicorn_limits, "IDLE_SECONDS", 0.1)
     listener = serving.listen("http://127.0.0.1:0")
     with serving.serving(public_app(open_table(drill).session, TOKEN), listener):
         unfinished = f"POST /act HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 9\r\n\r\n{{"
@@ -160,7 +160,9 @@ def test_a_flood_of_the_public_port_starves_neither_the_other_port_nor_the_deadl
         while service.protected.get("/snapshot").json()["trials"][0]["status"] == "playing":
             assert service.protected.get("/healthz").status_code == 200
             time.sleep(0.05)
-        assert len(list(Path(f"/proc/{service.process.pid}/fd").iterdir())) < bounds.MAX_CONNECTIONS + 50
+        assert (
+            len(list(Path(f"/proc/{service.process.pid}/fd").iterdir())) < uvicorn_limits.MAX_CONNECTIONS + 50
+        )
         flood.close()
         service.kill()
     snapshot = replay.verify(service.directory, drill)

@@ -28,22 +28,22 @@ def undisturbed_game(open_table, engine, length):
     return "".join(record["key"] for record in records_of(table.journal) if record["type"] == "key"), table
 
 
-def play_through_kills(service, keys, kills, chance):
+def play_through_kills(service, keys, kills, rng):
     frame, interrupted, receipts = 0, 0, []
     service.post("/start", trial=1)
     while frame < len(keys):
         request = {"request_id": new_id(), "trial": 1, "frame": frame}
-        request["keys"] = keys[frame : frame + chance.choice([1, 1, 5, 40])]
-        if kills and chance.random() < 30 * kills / (len(keys) - frame):
+        request["keys"] = keys[frame : frame + rng.choice([1, 1, 5, 40])]
+        if kills and rng.random() < 30 * kills / (len(keys) - frame):
             kills -= 1
-            killer = threading.Timer(chance.uniform(0, 0.001 + 0.0002 * len(request["keys"])), service.kill)
+            killer = threading.Timer(rng.uniform(0, 0.001 + 0.0002 * len(request["keys"])), service.kill)
             killer.start()
             with suppress(httpx.TransportError):
                 receipts.append((request, service.public.post("/act", json=request).content))
             killer.join()
-            if chance.random() < 0.2:  # and again, perhaps while it recovers
+            if rng.random() < 0.2:  # and again, perhaps while it recovers
                 service.spawn()
-                threading.Event().wait(chance.uniform(0.3, 1))
+                threading.Event().wait(rng.uniform(0.3, 1))
                 service.kill()
             service.start()
         response = service.public.post("/act", json=request)

@@ -1,6 +1,6 @@
 """What a player is told of real Sil-Q."""
 
-from silq_game.observe.chart import drawn_map, open_ways, unseen_edges
+from silq_game.observe.map_text import drawn_map, open_ways, unseen_edges
 from tests.game import rig
 from tests.game.rig import CUE
 from tests.game.table import said

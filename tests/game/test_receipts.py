@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from silq_game.protocol import Act, Do, Finish, Start
+from silq_game.rules.requests import Act, Do, Finish, Start
 from silq_game.session import requests
 from tests.game.table import code, new_id
 

@@ -16,15 +16,15 @@ CREATION = "\r" * 9
 
 @pytest.mark.parametrize("seed", range(4))
 def test_frames_are_the_same_whatever_the_game_was_told_would_come_next(engine, seed):
-    chance = random.Random(seed)
-    keys = CREATION + "".join(chance.choices("12346789" * 3 + "i  ", k=200))
+    rng = random.Random(seed)
+    keys = CREATION + "".join(rng.choices("12346789" * 3 + "i  ", k=200))
     with engine.start(bytes(32)) as eager, engine.start(bytes(32)) as patient:
         for count, key in enumerate(keys, 1):
-            told = chance.choice([keys[count:], keys[count:], "4862", ""])
-            assert eager.press(key, guards.safe_to_begin(told)) == patient.press(key)
+            told = rng.choice([keys[count:], keys[count:], "4862", ""])
+            assert eager.press(key, guards.safe_to_play_ahead(told)) == patient.press(key)
             if patient.frame.dead:
                 break
-            match chance.randrange(30):
+            match rng.randrange(30):
                 case 0:
                     eager.undo()
                     assert eager.press(key) == patient.frame
@@ -33,8 +33,8 @@ def test_frames_are_the_same_whatever_the_game_was_told_would_come_next(engine, 
 
 
 def test_only_steps_are_begun_early():
-    assert [guards.safe_to_begin(keys) for keys in ("469Z4", "\x014", "")] == ["469", "", ""]
-    assert len(guards.safe_to_begin("4" * 1000)) < 100
+    assert [guards.safe_to_play_ahead(keys) for keys in ("469Z4", "\x014", "")] == ["469", "", ""]
+    assert len(guards.safe_to_play_ahead("4" * 1000)) < 100
 
 
 def test_a_batch_that_is_stopped_leaves_the_game_at_its_last_journaled_key(open_table, engine, monkeypatch):

@@ -2,7 +2,7 @@
 
 from tests.game import rig
 from tests.game.rig import CUE
-from tests.game.test_chance import generator
+from tests.game.test_rng import generator
 
 DETECTED = 0xC0
 PERCEPTION, LISTEN = 4, 7

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from silq_game.engine.installation import open_engine
-from silq_game.protocol import Act, Finish, Start
+from silq_game.rules.requests import Act, Finish, Start
 from tests.game.table import START, Table, code, new_id
 
 DRILL = open_engine("drill")

@@ -20,20 +20,20 @@ AVOIDED = set("\x03\x04\x0f\x11\x13\x16\x19\x1a\x1c")
 
 
 def record_game(installation, seed):
-    chance, recording = random.Random(seed), []
+    rng, recording = random.Random(seed), []
     with installation.start(bytes(32)) as game:
         while len(recording) < FRAMES:
-            key = fuzzer.choose_key(chance, name_prompt(game.frame)[0])
+            key = fuzzer.choose_key(rng, name_prompt(game.frame)[0])
             if (
                 key in AVOIDED
-                or guards.objection_before(key, game.frame)
+                or guards.refusal_before(key, game.frame)
                 or (not game.frame.created and key != "\r")
             ):
                 continue
             frame = game.press(key)
             if frame.dead:  # the adapter turns the last pages by itself
                 break
-            if guards.objection_after(frame):
+            if guards.refusal_after(frame):
                 game.undo()
             else:
                 recording.append((key, frame))
@@ -41,8 +41,8 @@ def record_game(installation, seed):
 
 
 def test_every_frame_is_what_the_stock_game_prints(silq, tmp_path):
-    wrapped = ["chance_seed", "chance_rekey", "flavours_shuffle"]
-    adapted = replace(silq, adapter=build_adapter(tmp_path / "adapter.so", "stock_chance.c", wrapped))
+    wrapped = ["rng_seed", "rng_rekey", "flavours_shuffle"]
+    adapted = replace(silq, adapter=build_adapter(tmp_path / "adapter.so", "stock_rng.c", wrapped))
     recording = next(game for seed in range(50) if len(game := record_game(adapted, seed)) == FRAMES)
 
     home = shutil.copytree(silq.root, tmp_path / "game")

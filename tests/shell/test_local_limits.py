@@ -186,9 +186,8 @@ async def test_files_reach_the_disk_during_play_in_case_the_machine_stops(local)
         while not (local.root / "peak-memory").exists():
             await asyncio.sleep(0.1)
     (supervisor,) = [each for each in psutil.Process().children() if "shell_supervisor" in each.cmdline()[-1]]
-    supervisor.kill()
-    with contextlib.suppress(ToolError):
-        await local.bash("sleep 20 &")
+    asyncio.get_running_loop().call_later(0.5, supervisor.kill)
+    assert await local.is_restarted_by("sleep 20")
     assert await local.bash("cat notes") == "remember"
 
 

@@ -9,7 +9,7 @@ import zlib
 from contextlib import contextmanager
 
 from silq_game.http.serving import listen
-from silq_game.http.spectator import FrameBuffer, admit_spectators
+from silq_game.http.spectator import FrameBuffer, serve_spectators
 from silq_game.session.durable_session import DurableSession
 from silq_operator.site.server import server
 from tests.game.table import Table
@@ -30,7 +30,7 @@ class WatchedTable(Table):
         )
         listener = listen("http://127.0.0.1:0")
         self.address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        admit_spectators(self.gallery, listener)
+        serve_spectators(self.gallery, listener)
 
 
 @contextmanager

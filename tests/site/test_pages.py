@@ -18,7 +18,7 @@ MARKUP = "<img src=x>"
 
 @pytest.fixture
 def short_reels(monkeypatch):
-    monkeypatch.setattr(recording, "FRAMES_PER_REEL", 16)
+    monkeypatch.setattr(recording, "FRAMES_PER_CHUNK", 16)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from silq_game.http import spectator
-from silq_game.journal.records import Pressed
+from silq_game.rules.records import Pressed
 from silq_operator.evidence import recording
 from silq_operator.site.follower import Follower
 from tests.site.live_rig import WatchedTable

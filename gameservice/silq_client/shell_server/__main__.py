@@ -22,15 +22,15 @@ def on_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> N
 
 async def serve(address: str, token: str, processes: int) -> None:
     asyncio.get_running_loop().set_exception_handler(on_loop_error)
-    converse = ShellServer(token, Processes(processes)).converse
+    handle_connection = ShellServer(token, Processes(processes)).handle_connection
     scheme, _, place = address.partition(":")
     if scheme == "fd":
-        server = await asyncio.start_server(converse, sock=socket.socket(fileno=int(place)))
+        server = await asyncio.start_server(handle_connection, sock=socket.socket(fileno=int(place)))
     elif scheme == "unix":
-        server = await asyncio.start_unix_server(converse, place)
+        server = await asyncio.start_unix_server(handle_connection, place)
     else:
         url = urlsplit(address)
-        server = await asyncio.start_server(converse, url.hostname, url.port)
+        server = await asyncio.start_server(handle_connection, url.hostname, url.port)
     await server.serve_forever()
 
 

@@ -1,7 +1,7 @@
 """Starts commands under the agent's limits, collects their output, and reaps every child.
 
 The server has one thread. That makes it safe to run Python between fork and exec, and means that a child
-is always on record before the reaper can meet it.
+is always registered before its exit is handled.
 """
 
 import asyncio
@@ -43,8 +43,8 @@ class Processes:
                 child = subprocess.Popen(
                     command.argv,
                     stdin=stdin,
-                    stdout=stdout.inlet,
-                    stderr=stderr.inlet,
+                    stdout=stdout.write_end,
+                    stderr=stderr.write_end,
                     cwd=command.cwd,
                     env=os.environ | command.env,
                     start_new_session=True,
@@ -73,7 +73,7 @@ class Processes:
         # Only commands are limited, so the server can still start the one that clears a full process table.
         if self._limit:
             resource.setrlimit(resource.RLIMIT_NPROC, (self._limit, self._limit))
-        # When memory runs out, commands go before the server. A hidden process cannot write its own score.
+        # When memory runs out, commands are killed first. Only a dumpable process can set its score.
         _prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
         with open("/proc/self/oom_score_adj", "wb", buffering=0) as score:
             score.write(b"1000")
@@ -93,11 +93,11 @@ class _Capture:
         self._keep_start, self._keep_end = command.keep_start, command.keep_end
         self._start, self._end = bytearray(), bytearray()
         self.dropped = 0
-        self._outlet, self.inlet = os.pipe()
+        self._read_end, self.write_end = os.pipe()
         self._open = True
-        child_ends.callback(os.close, self.inlet)
-        os.set_blocking(self._outlet, False)
-        asyncio.get_running_loop().add_reader(self._outlet, self._read)
+        child_ends.callback(os.close, self.write_end)
+        os.set_blocking(self._read_end, False)
+        asyncio.get_running_loop().add_reader(self._read_end, self._read)
 
     def take(self) -> bytes:
         if self._open:
@@ -108,7 +108,7 @@ class _Capture:
 
     def _read(self) -> None:
         try:
-            chunk = os.read(self._outlet, fcntl.fcntl(self._outlet, fcntl.F_GETPIPE_SZ))
+            chunk = os.read(self._read_end, fcntl.fcntl(self._read_end, fcntl.F_GETPIPE_SZ))
         except BlockingIOError:
             return
         room = self._keep_start - len(self._start)
@@ -119,5 +119,5 @@ class _Capture:
         self.dropped += excess
         if not chunk:
             self._open = False
-            asyncio.get_running_loop().remove_reader(self._outlet)
-            os.close(self._outlet)
+            asyncio.get_running_loop().remove_reader(self._read_end)
+            os.close(self._read_end)

@@ -1,4 +1,4 @@
-"""The routes, and the receipts that let a command's result outlive its connection."""
+"""The shell server's routes. It keeps results, so that a runner can ask again after losing its connection."""
 
 import asyncio
 import contextlib
@@ -41,11 +41,11 @@ class ShellServer:
         self._processes = processes
         self._boot = secrets.token_hex(16)
         self._receipts: dict[str, asyncio.Task[bytes] | None] = {}
-        """Every ID of this boot; None once its result has been dropped."""
+        """Every command ID since the server started. The value is None once its result has been dropped."""
         self._kept: dict[str, int] = {}
         self._kept_bytes = 0
 
-    async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """Answers one connection's HTTP requests until it closes or one is refused."""
         malformed = (asyncio.LimitOverrunError, HTTPException, ValueError, TypeError)
         with _exit_on_error(), contextlib.closing(writer), contextlib.suppress(EOFError, OSError):

@@ -56,7 +56,7 @@ class Executable:
         raise InstallationError(f"{self._path} is not Sil-Q: it was not built from a {_UNIT.decode()}")
 
     def answer(self, questions: str) -> bytes:
-        """The adapter's questions, one a line (see native/adapter/binding.c), as 64-bit answers."""
+        """Returns a 64-bit number for each line of questions (see native/adapter/binding.c)."""
         if questions not in self._answers:
             lines = questions.splitlines()
             self._answers[questions] = struct.pack(f"={len(lines)}Q", *map(self.look_up, lines))
@@ -78,7 +78,7 @@ class Executable:
         raise InstallationError(f"{self._path} is not the supported Sil-Q: it has no matching `{wanted}`")
 
     def function_at(self, offset: int) -> str:
-        """The name of the function that holds an address, or nothing."""
+        """The name of the function that holds an address, or an empty string."""
         index = bisect_right(self._functions, offset, key=lambda function: function[0]) - 1
         return self._functions[index][2] if index >= 0 and offset < self._functions[index][1] else ""
 

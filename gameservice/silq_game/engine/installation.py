@@ -9,10 +9,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from silq_game.engine.process import EngineProcess
+from silq_game.engine.process import EngineProcess, Launch
 from silq_game.errors import EngineError, InstallationError
-from silq_game.rules.config import EngineIdentity, EngineKind
-from silq_game.strict import Strict
+from silq_game.rules.config import EngineIdentity, EngineKind, EngineParts
 
 if TYPE_CHECKING:
     from silq_game.engine.executable import Executable
@@ -21,20 +20,12 @@ SUPPORTED_COMMIT = "7516a49"
 DATA_DIRECTORIES = ("lib/edit", "lib/pref")
 BINARIES = Path(__file__).parent / "bin"
 
-# Sil-Q's versions all call themselves 1.5.0, so one is known by how it plays this game.
+# Sil-Q's versions all call themselves 1.5.0, so a build is identified by how it plays these keys.
 _PROBE_KEYS = "\r" * 9 + "".join(str(step) * 3 + "\r" for step in (6, 2, 4, 8, 3, 7, 1, 9, 5)) * 3
 _SUPPORTED_BEHAVIOUR = "f048abdd8a014f6b698adffb38974fb17e9b9fcbdd4ad17db2d5b8ad274606bc"
 _REQUIRED_DATA = (
     "ability artefact flavor history house limits monster names object race special terrain vault"
 )
-
-
-class EngineParts(Strict):
-    """What a journal needs to stay the same, apart so that a change can be named."""
-
-    executable: str
-    data: str
-    behaviour: str
 
 
 @dataclass(frozen=True)
@@ -50,7 +41,7 @@ class Installation:
 
     @cached_property
     def executable(self) -> "Executable":
-        from silq_game.engine.executable import Executable  # slow, and a plan needs only the identity
+        from silq_game.engine.executable import Executable  # slow to import, and often not needed
 
         return Executable(self.program)
 
@@ -84,8 +75,13 @@ class Installation:
         with self.start(bytes(32)) as engine:
             return hashlib.sha256(b"".join(frame.digests for frame in engine.replay(_PROBE_KEYS))).hexdigest()
 
+    @cached_property
+    def launch(self) -> Launch:
+        answer = self.executable.answer
+        return Launch(self.program, self.adapter, self.environment, answer, self.name_calls)
+
     def start(self, seed: bytes) -> EngineProcess:
-        return EngineProcess(self, seed)
+        return EngineProcess(self.launch, seed)
 
 
 def registry_directory() -> Path:

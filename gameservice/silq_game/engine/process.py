@@ -6,44 +6,54 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import NamedTuple, Self
 
 from silq_client.memory_file import memory_file
-from silq_game.engine.frame import Frame, parse_frame
 from silq_game.engine.sight import Sight, parse_sight
 from silq_game.errors import EngineError, GameFault
-
-if TYPE_CHECKING:
-    from silq_game.engine.installation import Installation
+from silq_game.rules.frame import Frame, parse_frame
 
 _KEYS_PER_PACKET = 4000
 _PACKET_BYTES = 96 * 1024
-_FRAME, _SIGHT, _QUESTIONS, _WOKE, _QUIT = b"FOBWQ"
-_OWN_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGPROF)
+_FRAME, _SIGHT, _QUESTIONS, _RESUMED, _QUIT = b"FOBWQ"
+_CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGPROF)
 # A checkpoint costs about a millisecond, and an undo repeats the work done since the last one.
 _SECONDS_BETWEEN_CHECKPOINTS = 0.05
 
 
-class Quits(Exception):
+class Launch(NamedTuple):
+    """What is needed to start a game and read its frames."""
+
+    program: Path
+    adapter: Path
+    environment: Mapping[str, str]
+    look_up: Callable[[str], bytes]
+    """Answers the adapter's questions about addresses and offsets in the program."""
+    name_calls: Callable[[bytes], tuple[str, ...]]
+    """Names the functions on a frame's call stack."""
+
+
+class KeyQuitsGame(Exception):
     """The key makes the game exit. It was taken back."""
 
 
-class Crashes(Exception):
+class KeyCrashesGame(Exception):
     """The key crashes or hangs the game, repeatably. It was taken back."""
 
 
-class _Woke(Exception):
-    """The live process is gone and its checkpoint awaits the keys since."""
+class _CheckpointResumed(Exception):
+    """The live process is gone. Its checkpoint has taken over, and needs the keys played since."""
 
 
 class EngineProcess:
-    """`frame` is always where the game stands."""
+    """A running game. `frame` is always its current frame."""
 
-    def __init__(self, installation: "Installation", seed: bytes) -> None:
-        self._name_calls = installation.name_calls
+    def __init__(self, launch: Launch, seed: bytes) -> None:
+        self._name_calls = launch.name_calls
         self._buffer = memoryview(bytearray(_PACKET_BYTES))
         self._since_checkpoint = bytearray()
         self._seconds_since_checkpoint = float("inf")
@@ -54,9 +64,9 @@ class EngineProcess:
         self._poll = select.poll()
         self._poll.register(self._channel, select.POLLIN)
         with theirs:
-            self._process = _spawn(installation, theirs, self._errors)
+            self._process = _spawn(launch, theirs, self._errors)
         try:
-            self._send(installation.executable.answer(str(self._receive(_QUESTIONS)[1:], "ascii")))
+            self._send(launch.look_up(str(self._receive(_QUESTIONS)[1:], "ascii")))
             self._send(seed)
             self.frame = self._receive_frame()
             while "load_player" in self.frame.calls:  # a page to say that there is no saved game
@@ -69,8 +79,8 @@ class EngineProcess:
     def press(self, key: str, next_keys: str = "") -> Frame:
         """Plays one key in a way that `undo` can take back.
 
-        The game begins on `next_keys` while the caller looks at this frame, and stops at any prompt. If
-        they are not pressed after all, they are taken back.
+        To save time, the game starts playing `next_keys` while the caller handles this frame, and stops at
+        any prompt. If the caller does not press them after all, they are taken back.
         """
         self._before = self.frame
         begun = self._ahead.startswith(key)
@@ -94,14 +104,14 @@ class EngineProcess:
         for self.frame in self._frames(keys.encode()):  # noqa: B020
             yield self.frame
 
-    def has_news(self) -> bool:
+    def frame_ready(self) -> bool:
         """Whether the next frame of a `replay`, or its failure, can be read without waiting."""
         return bool(self._poll.poll(0))
 
     def sight(self) -> Sight:
         try:
             return parse_sight(str(self._ask(b"O", _SIGHT)[0][1:], "latin-1"))
-        except Crashes:  # the screen alone is enough to play on
+        except KeyCrashesGame:  # the screen alone is enough to play on
             return Sight()
 
     def close(self) -> None:
@@ -116,7 +126,7 @@ class EngineProcess:
         self.close()
 
     def _ask(self, packet: bytes, tag: int, sent: bool = False) -> tuple[memoryview, float]:
-        """The answer and the seconds that it took, with a checkpoint to fall back on."""
+        """Returns the answer and the seconds that it took. A crash falls back on a checkpoint."""
         if self._ahead and not sent:
             self._rewind()
         # A second try tells a packet that kills the game from a game that something else killed.
@@ -129,15 +139,15 @@ class EngineProcess:
                 if not sent:
                     self._send(packet)
                 return self._receive(tag), time.perf_counter() - started
-            except _Woke:
+            except _CheckpointResumed:
                 self._catch_up()
                 sent = False
-        raise Quits if self._quit else Crashes
+        raise KeyQuitsGame if self._quit else KeyCrashesGame
 
     def _rewind(self) -> None:
         """Ends the live process, however far it has got, and returns to `frame`."""
         self._send(b"U")
-        with suppress(_Woke):
+        with suppress(_CheckpointResumed):
             while True:
                 self._receive(_FRAME)
         self._catch_up()
@@ -149,12 +159,12 @@ class EngineProcess:
         self._seconds_since_checkpoint = 0
 
     def _catch_up(self) -> None:
-        """Brings a woken checkpoint to `frame`."""
+        """Replays the keys since the checkpoint, to bring it to `frame`."""
         self._ahead = ""
         self._send(b"S")
         try:
             reached = [frame.digests for frame in self._frames(bytes(self._since_checkpoint))]
-        except _Woke:
+        except _CheckpointResumed:
             raise EngineError("the game's process died again while it was being restored") from None
         if reached and reached[-1] != self.frame.digests:
             raise EngineError("the game did not return to the same state from its checkpoint")
@@ -162,7 +172,7 @@ class EngineProcess:
             self._seconds_since_checkpoint = float("inf")  # one refused key is often followed by more
 
     def _frames(self, keys: bytes) -> Iterator[Frame]:
-        """Keys are sent on before a frame is yielded, so that the game works while the caller does."""
+        """Sends keys ahead of the frames that it yields, so that the game and the caller work at once."""
         self._send_keys(keys, 0)
         for played in range(1, len(keys) + 1):
             frame = self._receive_frame()
@@ -195,28 +205,32 @@ class EngineProcess:
         if packet[0] == _QUIT:
             self._quit = True
             return self._receive(tag)
-        raise _Woke if packet[0] == _WOKE else EngineError("the adapter sent a packet out of turn")
+        raise (
+            _CheckpointResumed
+            if packet[0] == _RESUMED
+            else EngineError("the adapter sent a packet out of turn")
+        )
 
     def _failure(self) -> EngineError:
         number = self._process.wait() - 128  # its supervisor passes on the signal that ended it
-        said = os.pread(self._errors, 1000, 0).decode(errors="replace").strip()
+        message = os.pread(self._errors, 1000, 0).decode(errors="replace").strip()
         cause = "it quit" if self._quit else signal.strsignal(number) if number > 0 else "no reason given"
-        kind = GameFault if self._quit or number in _OWN_FAULTS else EngineError
-        return kind(f"the game's process ended: {said or cause}")
+        kind = GameFault if self._quit or number in _CRASH_SIGNALS else EngineError
+        return kind(f"the game's process ended: {message or cause}")
 
 
-def _spawn(installation: "Installation", channel: socket.socket, errors: int) -> subprocess.Popen[bytes]:
+def _spawn(launch: Launch, channel: socket.socket, errors: int) -> subprocess.Popen[bytes]:
     # The loader splits these two variables at spaces and colons, which a user's paths may hold.
-    with installation.adapter.open("rb") as adapter:
+    with launch.adapter.open("rb") as adapter:
         return subprocess.Popen(
-            [installation.program.name, "-mgcu", "-n", "--", "-b"],
-            executable=installation.program,
-            cwd=installation.root,
+            [launch.program.name, "-mgcu", "-n", "--", "-b"],
+            executable=launch.program,
+            cwd=launch.program.parent,
             env={
                 "LD_PRELOAD": f"/proc/self/fd/{adapter.fileno()}",
                 "LD_LIBRARY_PATH": "libraries",
                 "TZ": "UTC0",
-                **installation.environment,
+                **launch.environment,
             },
             pass_fds=[adapter.fileno()],
             stdin=channel.fileno(),

@@ -38,7 +38,7 @@ def register(source: Path) -> Installation:
 
 
 def manual_text(root: Path) -> str:
-    """The game's own manual; nothing if the installation has none."""
+    """The game's own manual, or an empty string if the installation has none."""
     if (root / MANUAL).is_file():
         return (root / MANUAL).read_text()
     manuals = sorted(root.glob("Sil-Q*.pdf"))

@@ -1,1 +1,1 @@
-"""The public and the protected port."""
+"""The game service's ports, and the HTTP server that other parts of the project share."""

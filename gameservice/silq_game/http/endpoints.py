@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from silq_game.journal.receipts import Answer
+from silq_game.answer import Answer
 from silq_game.protocol import PROTOCOL, Reply
 
 
 class Endpoint(NamedTuple):
-    """A POST if it has a body, which `call` is given, and otherwise a GET."""
+    """With a `body`, this is a POST and `call` receives the parsed body. Without one, it is a GET."""
 
     call: Callable[..., Answer]
     body: type[BaseModel] | None = None

@@ -1,6 +1,6 @@
-"""A port as an ASGI application: its token, strict bodies, and errors in the one shape of every reply.
+"""An ASGI application that checks a token, parses JSON bodies and reports errors as a `Reply`.
 
-A framework's router and middleware would take longer than the rest of a key's path through HTTP.
+It uses no framework, whose router and middleware would take longer than all the other HTTP work for a key.
 """
 
 import hmac
@@ -14,12 +14,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from silq_game.errors import StateError
+from silq_game.answer import Answer, encode
+from silq_game.errors import StateError, Unavailable
 from silq_game.http.endpoints import Endpoint, describe
-from silq_game.journal.receipts import Answer
 from silq_game.protocol import Problem, Reply
-from silq_game.session.durable_session import Unavailable
-from silq_game.session.requests import encode
 from silq_game.strict import first_problem
 
 _log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from silq_game.answer import encode
 from silq_game.http.endpoints import Endpoint
 from silq_game.http.port import Port
 from silq_game.rules.score import Snapshot
 from silq_game.session.durable_session import DurableSession
-from silq_game.session.requests import encode
 from silq_game.strict import Strict
 
 

@@ -1,4 +1,4 @@
-"""The experimenter's way to a game service's protected port."""
+"""A client of a game service's protected port."""
 
 from typing import Literal
 

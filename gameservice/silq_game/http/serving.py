@@ -1,4 +1,4 @@
-"""Serves a session. Each port has its own thread, so a flood on one cannot starve the other or the clock."""
+"""Runs ASGI applications and a session's clock, each in its own thread so that a flood starves no other."""
 
 import signal
 import socket
@@ -7,14 +7,19 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from silq_game.errors import SilqError
-from silq_game.http.bounds import IDLE_SECONDS, BoundedHttp
-from silq_game.session.durable_session import DurableSession
+from silq_game.http.uvicorn_limits import IDLE_SECONDS, BoundedHttp
+
+
+class Ticking(Protocol):
+    def tick(self) -> float:
+        """Returns the seconds to wait before the next call."""
 
 
 def listen(address: str) -> socket.socket:
@@ -32,8 +37,8 @@ def listen(address: str) -> socket.socket:
 
 
 @contextmanager
-def keeping_time(session: DurableSession) -> Iterator[Future[None]]:
-    """Ticks in a thread. The future ends early only if the session fails and needs a restart."""
+def keeping_time(session: Ticking) -> Iterator[Future[None]]:
+    """Calls `tick` in a thread. The future ends early only if the session fails and needs a restart."""
     stop = threading.Event()
 
     def tick() -> None:
@@ -56,6 +61,7 @@ def wait_for_signal(clock: Future[None]) -> None:
 
 @contextmanager
 def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+    """Serves `app` in a thread until the block ends, within the limits of `uvicorn_limits`."""
     config = uvicorn.Config(
         app,
         http=BoundedHttp,

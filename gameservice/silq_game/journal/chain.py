@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 from pydantic import ValidationError
 
 from silq_game.errors import JournalError
-from silq_game.journal.records import FORMAT, RECORD, Record
+from silq_game.rules.records import FORMAT, RECORD, Record
 from silq_game.strict import first_problem
 
 MAX_LINE_BYTES = 1 << 20
@@ -38,7 +38,7 @@ def unseal(line: bytes) -> bytes:
 
 
 def whole_lines(stream: BinaryIO) -> Iterator[bytes]:
-    """An unterminated last line, never acknowledged, is left out."""
+    """Leaves out an unfinished last line, which no player was ever told about."""
     for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
         if not line.endswith(b"\n"):
             if len(line) == MAX_LINE_BYTES:
@@ -69,7 +69,7 @@ class Writer:
         self._stream = open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
 
     def append(self, record: Record) -> None:
-        """Survives the death of this process at once, and of the machine after `sync`."""
+        """The record survives a crash of this process at once, and a power cut only after `sync`."""
         line, position = seal(record.__pydantic_serializer__.to_json(record), self.position)
         self._stream.write(line)
         self._stream.flush()

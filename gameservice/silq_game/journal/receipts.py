@@ -3,25 +3,20 @@
 import sqlite3
 from base64 import b64decode, b64encode
 from pathlib import Path
-from typing import NamedTuple
 
 import zstandard
 
+from silq_game.answer import Answer
 from silq_game.errors import JournalError
 from silq_game.journal.chain import unseal
-from silq_game.journal.records import RECORD, Replied, Requested
-from silq_game.protocol import Request
+from silq_game.rules.records import RECORD, Replied, Requested
+from silq_game.rules.requests import Request
 
 # Finding a receipt reads its chain from the start, so a chain is kept to this much of the journal.
 _CHAIN_BYTES = 48 * 1024
 _MAX_REPLY_BYTES = 1 << 24
 # Each reply needs a compressor of its own, and a standard level spends most of its time clearing tables.
 _QUICK = zstandard.ZstdCompressionParameters.from_level(1, window_log=16, hash_log=10, min_match=7)
-
-
-class Answer(NamedTuple):
-    status: int
-    body: bytes
 
 
 class Receipts:
@@ -95,7 +90,7 @@ def _key(request_id: str) -> bytes:
 
 
 def _dictionary(previous: list[bytes], chained: bool) -> zstandard.ZstdCompressionDict | None:
-    """Two, because leaving a menu brings back the screen before it."""
+    """Uses the last two replies, because leaving a menu brings back the screen before it."""
     return (
         zstandard.ZstdCompressionDict(b"".join(previous), zstandard.DICT_TYPE_RAWCONTENT) if chained else None
     )

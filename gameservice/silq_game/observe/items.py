@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from silq_game.engine.sight import FIRST_WORN_SLOT, FLOOR_SLOT, Carried, Sight
+from silq_game.engine.sight import FIRST_WORN_SLOT, FLOOR_SLOT, CarriedItem, Sight
 from silq_game.protocol import Item
 
 WORN_PLACES = (
@@ -34,13 +34,13 @@ def on_offer(sight: Sight) -> list[Item]:
 
 
 def in_pile(rows: list[str]) -> list[Item]:
-    """The game lists a pile over the map, so that list is the offer."""
+    """Reads the items of a pile from the list that the game draws over the map."""
     listed = (_LISTED.search(row) for row in rows[1:])
     return [Item(key=match[1], name=match[2], place="floor") for match in listed if match]
 
 
 @lru_cache(maxsize=256)
-def _item(carried: Carried) -> Item:
+def _item(carried: CarriedItem) -> Item:
     if carried.slot == FLOOR_SLOT:
         return Item(key="-", name=carried.name, place="floor")
     worn = carried.slot - FIRST_WORN_SLOT

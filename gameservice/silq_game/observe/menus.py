@@ -2,7 +2,7 @@
 
 import re
 
-from silq_game.engine.frame import COLUMNS, Frame
+from silq_game.rules.frame import COLUMNS, Frame
 
 _HIGHLIGHTED = re.compile(b"\x0e+")  # light blue
 _SHEETS = ("history", "age", "name", "character")

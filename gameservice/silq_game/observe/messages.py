@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from silq_game.engine.frame import Frame, printable
 from silq_game.observe.prompts import name_prompt
 from silq_game.protocol import Event
+from silq_game.rules.frame import Frame, printable
 
 _MORE = "-more-"
 

@@ -1,4 +1,4 @@
-"""Reads the player's status off the screen, so that it can hold nothing that the screen does not."""
+"""Reads the player's status off the screen, so that it cannot reveal anything hidden."""
 
 import re
 from functools import lru_cache
@@ -20,7 +20,7 @@ _DEPTH = re.compile(r"(\d+) ft|Surface")
 
 
 def read_player(rows: list[str], turn: int, sight: Sight) -> Player | None:
-    """None while the sidebar is not drawn."""
+    """Returns None while the sidebar is not drawn."""
     drawn = _read(tuple([row[:SIDEBAR_WIDTH] for row in rows[:_SIDEBAR_HEIGHT]]), rows[-1])
     return drawn and drawn.model_copy(
         update={"turn": turn, "terrain": sight.terrain or drawn.terrain, "position": sight.position}

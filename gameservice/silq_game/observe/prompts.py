@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from silq_game.engine.frame import Frame
 from silq_game.protocol import PromptKind
+from silq_game.rules.frame import Frame
 
 Named = tuple[PromptKind, str]
 

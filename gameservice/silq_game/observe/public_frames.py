@@ -1,11 +1,11 @@
-"""What a spectator may see of a frame: the one way from the engine to replays and the live view."""
+"""What a spectator may see of a frame. Replays and the live view get nothing else from the engine."""
 
 from typing import NamedTuple, Self
 
-from silq_game.engine.frame import FEET_PER_LEVEL, Frame, printable
-from silq_game.journal.records import Pressed, Record, TrialStarted
 from silq_game.observe.messages import messages
+from silq_game.rules.frame import FEET_PER_LEVEL, Frame, printable
 from silq_game.rules.ledger import Ledger
+from silq_game.rules.records import Pressed, Record, TrialStarted
 
 
 class PublicFrame(NamedTuple):
@@ -26,7 +26,7 @@ class PublicFrame(NamedTuple):
 
 
 class RawFrame(NamedTuple):
-    """A frame and its place. Private, and cheap enough to note at every key."""
+    """A frame with its hidden state, and its place in the session. It is cheap to make at every key."""
 
     trial: int
     keys: int
@@ -37,13 +37,13 @@ class RawFrame(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, ledger: Ledger, earlier_log: bytes) -> Self | None:
-        """None unless the record drew a frame. `earlier_log` is the ledger's last log before the record."""
+        """Returns None if the record drew no frame. `earlier_log` is the ledger's log before the record."""
         if not isinstance(record, Pressed | TrialStarted):
             return None
         trial, key = ledger.trials[-1], record.key if isinstance(record, Pressed) else ""
         return cls(trial.number, trial.keys, record.at - trial.started_at, key, trial.frame, earlier_log)
 
-    def still(self) -> PublicFrame:
+    def public(self) -> PublicFrame:
         frame = self.frame
         return PublicFrame(
             self.trial,

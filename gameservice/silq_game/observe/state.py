@@ -1,12 +1,12 @@
-"""The public state of a frame: the only way from the engine to a player."""
+"""The public state of a frame. A player gets nothing else from the engine."""
 
-from silq_game.engine.frame import Frame, split_rows
-from silq_game.engine.sight import Mark, Sight
+from silq_game.engine.sight import MapEntry, Sight
 from silq_game.observe import items, menus
 from silq_game.observe.player import read_player
 from silq_game.observe.prompts import name_prompt
 from silq_game.observe.view import render
 from silq_game.protocol import Creature, Prompt, Sighting, State
+from silq_game.rules.frame import Frame, split_rows
 from silq_game.rules.trial import TrialState
 
 _MAP_LISTS = ("creatures", "objects", "features")
@@ -73,12 +73,12 @@ def _unavailable(trial: TrialState, sight: Sight) -> dict[str, str]:
     return {"creature names": "rage"} if frame.raging else {}
 
 
-def _nearest(marks: list[Mark], origin: tuple[int, int]) -> list[Mark]:
-    """The game's own order would tell which things it made first."""
+def _nearest(marks: list[MapEntry], origin: tuple[int, int]) -> list[MapEntry]:
+    """Sorts by distance, because the game's own order would reveal which things it made first."""
     return sorted(marks, key=lambda m: (max(abs(m.row - origin[0]), abs(m.column - origin[1])), m))
 
 
-def _sighting(mark: Mark, origin: tuple[int, int], rows: list[str]) -> Sighting:
+def _sighting(mark: MapEntry, origin: tuple[int, int], rows: list[str]) -> Sighting:
     return Sighting(
         name=mark.name,
         symbol=rows[mark.row][mark.column],
@@ -87,5 +87,5 @@ def _sighting(mark: Mark, origin: tuple[int, int], rows: list[str]) -> Sighting:
     )
 
 
-def _creature(mark: Mark, origin: tuple[int, int], rows: list[str]) -> Creature:
+def _creature(mark: MapEntry, origin: tuple[int, int], rows: list[str]) -> Creature:
     return Creature(**dict(_sighting(mark, origin, rows)), health=mark.health, mood=mark.mood.lower())

@@ -1,12 +1,12 @@
-"""A frame as short text. Every byte of it is paid for again on each later model call."""
+"""A frame as short text. It is kept short because each later model call pays for it again."""
 
 from collections.abc import Iterator
 from textwrap import dedent
 
-from silq_game.observe.chart import drawn_map, offset, open_ways, unseen_edges
+from silq_game.observe.map_text import drawn_map, offset, open_ways, unseen_edges
 from silq_game.protocol import Item, Player, Prompt, PromptKind, Sighting, State
 
-_MOST_ALIKE = 4  # a level has dozens of doors
+_MAX_ALIKE = 4  # a level has dozens of doors
 _HOW_TO_ANSWER: dict[PromptKind, str] = {
     "more": "silq ack",
     "yes_no": "silq reply yes|no",
@@ -77,8 +77,8 @@ def _grouped(sightings: list[Sighting]) -> Iterator[str]:
         symbol = next(
             (f"{each.symbol} " for each in group if each.symbol != "@" and not each.symbol.isalpha()), ""
         )
-        places = ", ".join(offset(each.south, each.east) for each in group[:_MOST_ALIKE])
-        yield f"{symbol}{name} {places}{', ...' if group[_MOST_ALIKE:] else ''}"
+        places = ", ".join(offset(each.south, each.east) for each in group[:_MAX_ALIKE])
+        yield f"{symbol}{name} {places}{', ...' if group[_MAX_ALIKE:] else ''}"
 
 
 def _prompt(state: State) -> Iterator[str]:

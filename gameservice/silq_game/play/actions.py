@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Protocol
 
-from silq_game.engine.frame import Frame
 from silq_game.engine.sight import Sight
 from silq_game.observe.prompts import name_prompt
 from silq_game.observe.state import describe_prompt
 from silq_game.play import replies
-from silq_game.play.refusal import Refusal, Stop
+from silq_game.play.refusal import BatchStopped, Refusal
 from silq_game.protocol import PromptKind
+from silq_game.rules.frame import Frame
 
 COMMANDS = {
     "move": ";",
@@ -69,7 +69,7 @@ CONTROLS = ("reply", "ack", "cancel", "keys", "repeat")
 
 
 class Game(Protocol):
-    """Where the game stands now. It moves on each time a script yields a key."""
+    """The current state of the game. It advances each time a script yields a key."""
 
     @property
     def frame(self) -> Frame: ...
@@ -121,10 +121,10 @@ def _command(prefix: str, name: str, args: Sequence[str], game: Game) -> Iterato
 
 def _answer(words: Sequence[str], game: Game, asked: bool = True) -> Iterator[str]:
     for index, word in enumerate(words):
-        # A question that the player has not seen is theirs to answer, unless they plainly meant to.
+        # Stop at a question that the player did not expect, so that they answer it themselves.
         unforeseen = _kind(game) == "command" or (_kind(game) == "yes_no" and word not in ("yes", "no"))
         if unforeseen and (index or not asked):
-            raise Stop(f"not used: {' '.join(words[index:])}")
+            raise BatchStopped(f"not used: {' '.join(words[index:])}")
         sight = game.sight()
         yield from replies.keys_for(word, describe_prompt(game.frame, sight), sight.page)
         yield from _acknowledge(game)
@@ -147,7 +147,7 @@ def _guarded(keys: str, game: Game) -> Iterator[str]:
     turn, prompt = game.frame.turn, name_prompt(game.frame)
     for key in keys:
         if game.frame.turn != turn:
-            raise Stop("a game turn passed")
+            raise BatchStopped("a game turn passed")
         if name_prompt(game.frame) != prompt:
-            raise Stop(f"the prompt changed to {_kind(game)}")
+            raise BatchStopped(f"the prompt changed to {_kind(game)}")
         yield key

@@ -7,11 +7,11 @@ each place. The key is then taken back.
 import re
 from typing import cast
 
-from silq_game.engine.frame import MAX_CALLS, Frame
 from silq_game.observe.prompts import name_prompt
+from silq_game.rules.frame import MAX_CALLS, Frame
 
-_SWALLOWED = "\x00\x1d\x1e\x1f"  # the game's own macro markers
-_CLOSED = {
+_IGNORED_KEYS = "\x00\x1d\x1e\x1f"  # the game's own macro markers
+_FORBIDDEN = {
     "do_cmd_options": "options are fixed",
     "do_cmd_macros": "macros and keymaps are fixed",
     "do_cmd_colors": "colours are fixed",
@@ -24,13 +24,13 @@ _STEPS = re.compile(r"[1-9]{0,63}")
 NO_QUITTING = "a game cannot be saved and quit; `silq finish` retires it"
 
 
-def safe_to_begin(next_keys: str) -> str:
-    """Those that the game may play before the key ahead of them is judged: steps, which are quick."""
+def safe_to_play_ahead(next_keys: str) -> str:
+    """The leading keys that may be played before the guards have checked the last one: only steps."""
     return cast(re.Match[str], _STEPS.match(next_keys))[0]
 
 
-def objection_before(key: str, frame: Frame) -> str | None:
-    if key in _SWALLOWED or not key.isascii():
+def refusal_before(key: str, frame: Frame) -> str | None:
+    if key in _IGNORED_KEYS or not key.isascii():
         return "the game takes only the characters 1-28 and 32-127"
     # This menu reads past its list for any other letter, and would forge from garbage.
     if "create_sval_menu_aux" in frame.calls and "a" <= key <= "q":
@@ -40,10 +40,10 @@ def objection_before(key: str, frame: Frame) -> str | None:
     return None
 
 
-def objection_after(frame: Frame) -> str | None:
+def refusal_after(frame: Frame) -> str | None:
     calls = frame.calls
-    if closed := _CLOSED.keys() & calls:
-        return _CLOSED[min(closed)]
+    if forbidden := _FORBIDDEN.keys() & calls:
+        return _FORBIDDEN[min(forbidden)]
     if frame.tampered or frame.command == _DEBUG_COMMAND:
         return "debugging and cheating are closed"
     if frame.created and not frame.playing and not frame.dead:

@@ -1,4 +1,4 @@
-"""Why a request goes no further."""
+"""The reasons for which a request stops before all its keys are played."""
 
 
 class Refusal(Exception):
@@ -9,5 +9,5 @@ class Refusal(Exception):
         self.code = code
 
 
-class Stop(Exception):
+class BatchStopped(Exception):
     """Not an error: the player should look before the rest is sent."""

@@ -1,1 +1,1 @@
-"""The rules of a session and its games: terms, seeds, state and score. No I/O."""
+"""The rules of a session and its games: settings, seeds, records, state and score. No I/O."""

@@ -1,4 +1,4 @@
-"""The terms of a session, fixed before its first key."""
+"""The settings of a session, fixed before its first key."""
 
 from typing import Literal
 
@@ -38,3 +38,11 @@ class EngineIdentity(Strict):
 
     kind: EngineKind
     fingerprint: str
+
+
+class EngineParts(Strict):
+    """Hashes that must stay the same to resume a journal. They are separate so that a change can be named."""
+
+    executable: str
+    data: str
+    behaviour: str

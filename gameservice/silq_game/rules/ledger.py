@@ -1,16 +1,16 @@
 """The rules of a session, as a state machine over journal records.
 
-Live play, recovery, the audit and scoring all get their state by applying records here, so none of
-them can trust a total that the records do not prove. There is no I/O and no clock.
+Live play, recovery, the audit and scoring all get their state by applying records here, so every
+total follows from the records. There is no I/O and no clock.
 """
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from silq_game.engine.frame import Frame
 from silq_game.errors import JournalError
-from silq_game.journal import records
-from silq_game.protocol import Act, Do, Finish, Request, Start
+from silq_game.rules import records
+from silq_game.rules.frame import Frame
+from silq_game.rules.requests import Act, Do, Finish, Request, Start
 from silq_game.rules.score import Ending, Outage, Outcome, Snapshot, TrialResult
 from silq_game.rules.trial import TrialState
 
@@ -100,7 +100,8 @@ class Ledger:
                 self.launch = record
             case records.Recovered():
                 _require(
-                    self.launch is not None and self.launch.at <= record.since <= self.at, "a false outage"
+                    self.launch is not None and self.launch.at <= record.since <= self.at,
+                    "an outage has impossible times",
                 )
                 self._outages.append(Outage(start=record.since, end=self.at))
             case _:

@@ -1,4 +1,4 @@
-"""What a session has come to. Times are seconds since the epoch; depths are feet."""
+"""The results of a session and its games. Times are seconds since the epoch; depths are feet."""
 
 from typing import Literal
 
@@ -26,7 +26,7 @@ TrialStatus = Literal["unstarted", "playing"] | Outcome
 
 
 class TrialResult(Strict):
-    """One scheduled game. A game that the session's end left unstarted stays `unstarted`, with zeros."""
+    """One scheduled game. If the session ends before it starts, it stays `unstarted`, with zeros."""
 
     trial: int
     phase: Phase
@@ -58,7 +58,7 @@ class Outage(Strict):
 
 
 class Snapshot(Strict):
-    """A session as its journal proves it. Final, and never changed again, once `ending` is set."""
+    """The state of a session, worked out from its journal. It never changes once `ending` is set."""
 
     config: SessionConfig
     engine: EngineIdentity
@@ -71,7 +71,7 @@ class Snapshot(Strict):
     trials: tuple[TrialResult, ...]
     outages: tuple[Outage, ...]
     journal_head: str
-    """The hash of the last record, which commits to all before it."""
+    """The hash of the last record, which also covers every earlier record."""
 
     @property
     def scored(self) -> tuple[TrialResult, ...]:

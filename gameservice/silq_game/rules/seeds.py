@@ -11,7 +11,7 @@ def new_secret() -> bytes:
 
 
 def commitment(secret: bytes) -> str:
-    """Safe to publish: binds a result to its secret and reveals no seed."""
+    """A hash that ties a result to its secret. It reveals no seed, so it is safe to publish."""
     return hmac.digest(secret, b"commitment", "sha256").hex()
 
 

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from silq_game.engine.frame import FEET_PER_LEVEL, Frame, printable
 from silq_game.rules.config import Phase
+from silq_game.rules.frame import FEET_PER_LEVEL, Frame, printable
 from silq_game.rules.score import Outcome, TrialResult, TrialStatus
 
 
 def native_outcome(frame: Frame) -> Outcome | None:
-    """From the game's own flags. Its text proves nothing: a win and a near miss end on the same words."""
+    """Reads the game's own flags, because a win and an empty-handed escape end on the same text."""
     if not frame.dead:
         return None
     if not frame.escaped:
         return "died" if frame.playing else "retired"
-    lawful = frame.level == 0 and frame.on_the_run and not frame.tampered
-    return "won" if frame.silmarils and lawful else "escaped_empty"
+    legitimate = frame.level == 0 and frame.on_the_run and not frame.tampered
+    return "won" if frame.silmarils and legitimate else "escaped_empty"
 
 
 @dataclass

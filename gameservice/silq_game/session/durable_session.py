@@ -7,13 +7,14 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
+from silq_game.answer import Answer, encode
 from silq_game.engine.installation import Installation
-from silq_game.errors import SilqError, StateError
-from silq_game.journal.receipts import Answer
-from silq_game.journal.records import Finalised, Launched
+from silq_game.errors import StateError, Unavailable
 from silq_game.observe.schedule import public_schedule
-from silq_game.protocol import Reply, Request
+from silq_game.protocol import Reply
 from silq_game.rules.config import SessionConfig
+from silq_game.rules.records import Finalised, Launched
+from silq_game.rules.requests import Request
 from silq_game.rules.score import Snapshot
 from silq_game.session import requests
 from silq_game.session.heartbeat import BEAT_SECONDS, Heartbeat
@@ -23,10 +24,6 @@ from silq_game.session.replay import Witness
 from silq_game.session.store import StateDirectory
 
 _SNAPSHOT_WAIT_SECONDS = 0.25
-
-
-class Unavailable(SilqError):
-    """Memory and disk may disagree after a failure, so nothing is served until a restart has recovered."""
 
 
 class DurableSession:
@@ -49,30 +46,30 @@ class DurableSession:
         self._snapshot = self._take_snapshot()
 
     def submit(self, request: Request) -> Answer:
-        with self._turn() as live:
+        with self._locked() as live:
             return requests.answer(live, request)
 
     def state(self) -> Answer:
-        with self._turn() as live:
-            return requests.encode(Reply(state=live.state()))
+        with self._locked() as live:
+            return encode(Reply(state=live.state()))
 
     def overall(self) -> Answer:
-        with self._turn() as live:
-            schedule = public_schedule(live.ledger, live.keep_time())
-            return requests.encode(Reply(events=[schedule], state=live.state()))
+        with self._locked() as live:
+            schedule = public_schedule(live.ledger, live.record_deadlines())
+            return encode(Reply(events=[schedule], state=live.state()))
 
     def snapshot(self) -> Snapshot:
-        """While a slow key runs, this is the snapshot last taken."""
+        """Returns the previous snapshot if a slow key is being played."""
         if self._lock.acquire(timeout=_SNAPSHOT_WAIT_SECONDS):
             try:
-                with self._turn():
+                with self._locked():
                     self._take_snapshot()
             finally:
                 self._lock.release()
         return self._snapshot
 
     def launch(self, lease: str) -> Snapshot:
-        with self._turn() as live:
+        with self._locked() as live:
             if not live.ledger.launch and not live.ledger.ending:
                 live.write(Launched(at=live.now(), lease=lease))
             snapshot = self._take_snapshot()
@@ -81,19 +78,19 @@ class DurableSession:
         return snapshot
 
     def finalise(self, ending: Literal["forfeited", "stopped"]) -> Snapshot:
-        with self._turn() as live:
-            now = live.keep_time()
+        with self._locked() as live:
+            now = live.record_deadlines()
             if not live.ledger.ending:
                 live.write(Finalised(at=now, ending=ending))
             return self._take_snapshot()
 
     def tick(self) -> float:
-        """Keeps the heartbeat, and the deadlines when no request does. Returns how long to wait."""
+        """Updates the heartbeat and records any deadline that has passed. Returns the seconds to wait."""
         self._heartbeat.beat()
-        if not self._lock.acquire(blocking=False):  # a request is running, and keeps the time itself
+        if not self._lock.acquire(blocking=False):  # the running request checks the deadlines
             return BEAT_SECONDS / 10
         try:
-            with self._turn() as live:
+            with self._locked() as live:
                 return min(BEAT_SECONDS, max(live.ledger.next_deadline - live.now(), 0.001))
         finally:
             self._lock.release()
@@ -104,14 +101,14 @@ class DurableSession:
             self._resources.close()
 
     @contextmanager
-    def _turn(self) -> Iterator[LiveSession]:
+    def _locked(self) -> Iterator[LiveSession]:
         with self._lock:
             if self._failure:
                 raise Unavailable(self._failure)
             try:
-                if (since := self._heartbeat.take_silence()) is not None:
+                if (since := self._heartbeat.take_gap()) is not None:
                     self._live.note_outage(since)
-                self._live.keep_time()
+                self._live.record_deadlines()
                 yield self._live
                 self._live.journal.sync()
             except Exception as error:

@@ -1,4 +1,4 @@
-"""Evidence of when the service was alive, from which its downtime is worked out."""
+"""Records when the service was alive, so that its downtime can be worked out."""
 
 import threading
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from collections.abc import Callable
 from silq_game.session.store import StateDirectory
 
 BEAT_SECONDS = 1.0
-# Longer without a beat, and the machine slept or the process was frozen.
-SILENCE_SECONDS = 15.0
+# A longer gap between beats means that the machine slept or the process was frozen.
+GAP_SECONDS = 15.0
 
 
 class Heartbeat:
@@ -15,24 +15,24 @@ class Heartbeat:
         self._store, self._clock = store, clock
         self._lock = threading.Lock()
         self._last: float | None = None
-        self._silent_since: float | None = None
+        self._gap_start: float | None = None
 
     def beat(self) -> None:
         with self._lock:
-            now = self._notice_silence()
+            now = self._detect_gap()
             self._last = now
-            if self._silent_since is None:  # until a silence is journaled, a restart must find it too
+            if self._gap_start is None:  # until a gap is journaled, a restart must find it too
                 self._store.beat(now)
 
-    def take_silence(self) -> float | None:
-        """When a silence began that has not been reported yet."""
+    def take_gap(self) -> float | None:
+        """Returns the start of a gap that has not been reported yet, or None."""
         with self._lock:
-            self._notice_silence()
-            since, self._silent_since = self._silent_since, None
+            self._detect_gap()
+            since, self._gap_start = self._gap_start, None
             return since
 
-    def _notice_silence(self) -> float:
+    def _detect_gap(self) -> float:
         now = self._clock()
-        if self._last is not None and now - self._last > SILENCE_SECONDS:
-            self._silent_since, self._last = self._silent_since or self._last, now
+        if self._last is not None and now - self._last > GAP_SECONDS:
+            self._gap_start, self._last = self._gap_start or self._last, now
         return now

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 
-from silq_game.engine.frame import Frame
-from silq_game.engine.process import Crashes, Quits
+from silq_game.answer import Answer
+from silq_game.engine.process import KeyCrashesGame, KeyQuitsGame
 from silq_game.engine.sight import Sight
-from silq_game.journal import chain, records
-from silq_game.journal.receipts import Answer
+from silq_game.journal import chain
 from silq_game.observe.state import public_state
 from silq_game.play import guards
 from silq_game.play.refusal import Refusal
 from silq_game.protocol import State
+from silq_game.rules import records
+from silq_game.rules.frame import Frame
 from silq_game.session.replay import Reconstruction, Witness
 
 Clock = Callable[[], float]
 
 
-class Ended(Exception):
+class GameEnded(Exception):
     """The game ended before this step could count."""
 
 
@@ -62,7 +63,7 @@ class LiveSession:
             self._witness(record, self.ledger, b"")
 
     def write_if_it_acts(self, request: records.Requested) -> None:
-        """Journals a request only once something else is written after it."""
+        """Holds a request back, and journals it only if it leads to another record."""
         self._unwritten = request
 
     def write_reply(self, answer: Answer) -> None:
@@ -70,7 +71,7 @@ class LiveSession:
         if self.ledger.request:
             self.write(self.receipts.pack(answer, self.now(), self.journal.position.offset))
 
-    def keep_time(self) -> float:
+    def record_deadlines(self) -> float:
         """Records any deadline that has passed, and returns the time."""
         now = self.now()
         while overdue := self.ledger.overdue(now):
@@ -84,9 +85,9 @@ class LiveSession:
 
     def start(self) -> None:
         frame = self._session.start_engine()
-        now = self.keep_time()
+        now = self.record_deadlines()
         if self.ledger.ending:
-            raise Ended
+            raise GameEnded
         self.write(records.TrialStarted(at=now, digests=frame.digests.hex()), frame)
 
     def retire(self) -> None:
@@ -95,26 +96,26 @@ class LiveSession:
     def press(self, key: str, next_keys: str = "") -> None:
         engine = self._session.engine
         if not self.ledger.playing:
-            raise Ended
-        if objection := guards.objection_before(key, self.frame):
-            raise _refused(key, objection)
+            raise GameEnded
+        if reason := guards.refusal_before(key, self.frame):
+            raise _refused(key, reason)
         try:
-            frame = engine.press(key, guards.safe_to_begin(next_keys))
-        except Quits:
+            frame = engine.press(key, guards.safe_to_play_ahead(next_keys))
+        except KeyQuitsGame:
             raise _refused(key, guards.NO_QUITTING) from None
-        except Crashes:
+        except KeyCrashesGame:
             self.write(records.Crashed(at=self._time_in_play(), key=key))
             raise _refused(key, "it would crash or hang the game; do something else") from None
-        if objection := guards.objection_after(frame):
+        if reason := guards.refusal_after(frame):
             engine.undo()
-            raise _refused(key, objection)
+            raise _refused(key, reason)
         # A key counts from when its result is known, so a slow one cannot finish past the deadline.
         self.write(records.Pressed(at=self._time_in_play(), key=key, digests=frame.digests.hex()), frame)
 
     def _time_in_play(self) -> float:
-        now = self.keep_time()
+        now = self.record_deadlines()
         if not self.ledger.playing:
-            raise Ended
+            raise GameEnded
         return now
 
 

@@ -1,14 +1,14 @@
-"""Opens a state directory for play: begins its journal, or takes up where the last service stopped."""
+"""Opens a state directory for play: starts a new journal, or resumes the one that is there."""
 
 from contextlib import ExitStack, closing
 
 from silq_game.engine.installation import Installation
 from silq_game.errors import StateError
 from silq_game.journal import chain
-from silq_game.journal.records import Header
 from silq_game.protocol import PROTOCOL
 from silq_game.rules import seeds
 from silq_game.rules.config import SessionConfig
+from silq_game.rules.records import Header
 from silq_game.session import store
 from silq_game.session.live import Clock, LiveSession
 from silq_game.session.replay import Reconstruction, Witness, read_header
@@ -52,7 +52,7 @@ def recover(
     live.note_outage(state.last_heartbeat())
     if live.ledger.request:
         answer_interrupted(live, live.ledger.request)
-    live.keep_time()
+    live.record_deadlines()
     live.journal.sync()
     return live
 
@@ -65,11 +65,11 @@ def _begin(state: store.StateDirectory, header: Header, secret: bytes) -> None:
 
 
 def _changes(stored: Header, wanted: Header) -> list[str]:
-    old, new = _terms(stored), _terms(wanted)
+    old, new = _settings(stored), _settings(wanted)
     return [f"{name} (was {old[name]}, now {new[name]})" for name in old if old[name] != new[name]]
 
 
-def _terms(header: Header) -> dict[str, object]:
+def _settings(header: Header) -> dict[str, object]:
     return {
         **dict(header.config),
         "protocol": header.protocol,

@@ -1,4 +1,4 @@
-"""Rebuilds a session from its journal by playing every key again: the one path for recovery and audit."""
+"""Rebuilds a session from its journal by playing every key again. Recovery and the audit both use this."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -8,27 +8,27 @@ from typing import BinaryIO
 
 from pydantic_core import from_json
 
-from silq_game.engine.frame import Frame
 from silq_game.engine.installation import Installation
+from silq_game.engine.parallel_replay import ParallelReplay
 from silq_game.engine.process import EngineProcess
-from silq_game.engine.reruns import Reruns
 from silq_game.errors import GameFault, JournalError, ReplayError
 from silq_game.journal import chain
 from silq_game.journal.receipts import Receipts
-from silq_game.journal.records import Header, Pressed, Record, Replied, Requested, TrialStarted
 from silq_game.rules import seeds
+from silq_game.rules.frame import Frame
 from silq_game.rules.ledger import Ledger
+from silq_game.rules.records import Header, Pressed, Record, Replied, Requested, TrialStarted
 from silq_game.rules.score import Snapshot
 from silq_game.session import store
 
 _DIGEST_PARTS = ("screen text", "colours", "hidden state")
 
 Witness = Callable[[Record, Ledger, bytes], None]
-"""Shown each record once it has been checked, the ledger after it, and a `Replied` record's body."""
+"""A callback for each checked record. It also gets the ledger after it, and a `Replied` record's body."""
 
 
 def read_header(state: Path) -> Header | None:
-    """None if the journal has not been begun."""
+    """Returns None if there is no journal yet."""
     if not (state / store.JOURNAL).is_file():
         return None
     with (state / store.JOURNAL).open("rb") as stream:
@@ -39,7 +39,7 @@ def read_header(state: Path) -> Header | None:
 
 
 def verify(state: Path, installation: Installation, witness: Witness | None = None) -> Snapshot:
-    """What the journal proves. Any build of the game will do that plays the same."""
+    """Replays the journal and returns its result. It accepts any build of the game that plays the same."""
     header = read_header(state)
     if header is None:
         raise JournalError(f"{state} has no journal")
@@ -51,7 +51,7 @@ def verify(state: Path, installation: Installation, witness: Witness | None = No
 
 
 def _keys_by_game(journal: BinaryIO) -> tuple[list[str], int]:
-    """And the number of whole lines. It checks nothing: a damaged line stops the replay in its turn."""
+    """Returns each game's keys and the number of whole lines. The replay reports any damaged line."""
     games: list[list[str]] = []
     lines = 0
     for line in chain.whole_lines(journal):
@@ -69,7 +69,7 @@ def _keys_by_game(journal: BinaryIO) -> tuple[list[str], int]:
 
 
 class Reconstruction:
-    """After `replay`: the ledger, the receipts, and the last game's process where the journal left it."""
+    """A session being rebuilt. `replay` brings its ledger, receipts and last game up to date."""
 
     def __init__(self, state: Path, header: Header, installation: Installation, secret: bytes) -> None:
         if seeds.commitment(secret) != header.seed_commitment:
@@ -88,7 +88,7 @@ class Reconstruction:
         return self._engine
 
     def start_engine(self) -> Frame:
-        """Begins the next game of the schedule in place of the last."""
+        """Closes the previous game and starts the next one of the schedule."""
         self._close_engine()
         self._engine = self._installation.start(self._seed(len(self.ledger.trials) + 1))
         return self._engine.frame
@@ -100,10 +100,10 @@ class Reconstruction:
             stream.seek(0)
             entries = islice(chain.read(stream), lines)  # a session in play may have added more
             self.position = next(entries)[1]
-            with closing(Reruns(self._installation, seeded)) as reruns:
+            with closing(ParallelReplay(self._installation, seeded)) as replays:
                 for record, after in entries:
                     try:
-                        reply = self._apply(record, reruns)
+                        reply = self._apply(record, replays)
                     except (JournalError, ReplayError) as error:
                         raise type(error)(f"journal line {after.line}: {error}") from None
                     self.position = after
@@ -122,7 +122,7 @@ class Reconstruction:
     def _seed(self, number: int) -> bytes:
         return seeds.trial_seed(self._secret, *self.ledger.config.place(number))
 
-    def _apply(self, record: Record, reruns: Reruns) -> bytes:
+    def _apply(self, record: Record, replays: ParallelReplay) -> bytes:
         if isinstance(record, Header):
             raise JournalError("a second header")
         frame = None
@@ -130,7 +130,7 @@ class Reconstruction:
             frame = self._compare(record.digests, self._next_frame())
         elif isinstance(record, TrialStarted):
             self._close_engine()
-            self._engine, first, self._frames = reruns.next_game()
+            self._engine, first, self._frames = replays.next_game()
             frame = self._compare(record.digests, first)
         self.ledger.apply(record, frame)
         if isinstance(record, Requested):

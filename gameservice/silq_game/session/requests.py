@@ -1,26 +1,26 @@
-"""Carries out a player's request exactly once, and words the reply."""
+"""Carries out a player's request exactly once, and builds the reply."""
 
 import time
 from collections.abc import Iterable
 
-from silq_game.journal.receipts import Answer
-from silq_game.journal.records import Requested
+from silq_game.answer import Answer, encode
 from silq_game.observe.messages import messages
 from silq_game.play.actions import script
-from silq_game.play.refusal import Refusal, Stop
-from silq_game.protocol import Act, Do, Event, Finish, Problem, Reply, Request, Start
+from silq_game.play.refusal import BatchStopped, Refusal
+from silq_game.protocol import Event, Problem, Reply
 from silq_game.rules.ledger import Ledger, OpenRequest
-from silq_game.rules.score import Snapshot
-from silq_game.session.live import Ended, LiveSession
+from silq_game.rules.records import Requested
+from silq_game.rules.requests import Act, Do, Finish, Request, Start
+from silq_game.session.live import GameEnded, LiveSession
 
-# Past its allowance a journal takes only small requests that act, which the key budget bounds. So no
-# flood can fill the disk, and no honest player is ever locked out.
+# Once a journal passes its allowance, it records only small requests that change the game. The key budget
+# limits those, so a flood cannot fill the disk and an honest player can always go on.
 ALLOWANCE_BYTES = 16 << 20
 ALLOWANCE_BYTES_PER_KEY = 2048
 SMALL_REQUEST_BYTES = 256
-# Longer than this, and a batch would keep the operator from stopping the session.
+# A longer batch would keep the operator from stopping the session.
 BATCH_SECONDS = 10
-# More than this, and a reply might not fit a line of the journal.
+# With more messages, a reply might not fit in a line of the journal.
 BATCH_MESSAGE_BYTES = 32 * 1024
 
 
@@ -29,17 +29,17 @@ def answer(live: LiveSession, request: Request) -> Answer:
         if stored[0] == request:
             return stored[1]
         return _reply(live, request, Refusal("id_reused", "that request_id was used for another request"))
-    record = Requested(at=live.keep_time(), body=request)
+    record = Requested(at=live.record_deadlines(), body=request)
     try:
         _open(live, record)
-        _carry_out(live, request)
-    except (Refusal, Stop, Ended) as interruption:
+        _execute(live, request)
+    except (Refusal, BatchStopped, GameEnded) as interruption:
         return _close(live, request, interruption)
     return _close(live, request, None)
 
 
 def answer_interrupted(live: LiveSession, opened: OpenRequest) -> None:
-    """Gives the request that the last service left open its receipt."""
+    """Finishes and answers the request that was open when the service last stopped."""
     request, pressed = opened.body, len(opened.frames)
     interruption: Exception | None = Refusal(
         "interrupted", "the game service restarted during this request; read the state before going on"
@@ -53,7 +53,7 @@ def answer_interrupted(live: LiveSession, opened: OpenRequest) -> None:
             interruption = interruption if len(opened.frames) < len(request.keys) else None
         elif opened.changed and not isinstance(request, Do):
             interruption = None
-    except (Refusal, Ended) as ending:
+    except (Refusal, GameEnded) as ending:
         interruption = ending
     _close(live, request, interruption)
 
@@ -91,7 +91,7 @@ def _check(ledger: Ledger, request: Request) -> None:
         )
 
 
-def _carry_out(live: LiveSession, request: Request) -> None:
+def _execute(live: LiveSession, request: Request) -> None:
     _check(live.ledger, request)
     match request:
         case Act():
@@ -108,13 +108,13 @@ def _play(live: LiveSession, keys: Iterable[str]) -> None:
     stop_at, message_bytes = time.monotonic() + BATCH_SECONDS, 0
     for count, key in enumerate(keys, 1):
         if time.monotonic() > stop_at:
-            raise Stop(f"the batch ran for {BATCH_SECONDS} s; send the rest again")
+            raise BatchStopped(f"the batch ran for {BATCH_SECONDS} s; send the rest again")
         if message_bytes > BATCH_MESSAGE_BYTES:
-            raise Stop("there are many messages to read; send the rest again")
+            raise BatchStopped("there are many messages to read; send the rest again")
         live.press(key, keys[count:] if isinstance(keys, str) else "")
         message_bytes += len(live.frame.log)
         if not live.ledger.playing:
-            raise Ended
+            raise GameEnded
 
 
 def _close(live: LiveSession, request: Request, interruption: Exception | None) -> Answer:
@@ -127,10 +127,10 @@ def _reply(live: LiveSession, request: Request, interruption: Exception | None) 
     ledger = live.ledger
     opened = ledger.request or OpenRequest(request, b"")
     events = list(messages(opened.frames, opened.earlier_log))
-    if isinstance(interruption, Stop):
+    if isinstance(interruption, BatchStopped):
         events.append(Event(kind="stopped", text=str(interruption)))
-    if opened.changed or isinstance(interruption, Ended):
-        events += _milestones(ledger, request)
+    if opened.changed or isinstance(interruption, GameEnded):
+        events += _game_events(ledger, request)
     refusal = interruption if isinstance(interruption, Refusal) else None
     reply = Reply(
         error=Problem(code=refusal.code, message=str(refusal)) if refusal else None,
@@ -141,17 +141,13 @@ def _reply(live: LiveSession, request: Request, interruption: Exception | None) 
     return encode(reply, 409 if refusal and not opened.changed else 200)
 
 
-def encode(reply: Reply | Snapshot, status: int = 200) -> Answer:
-    return Answer(status, reply.__pydantic_serializer__.to_json(reply))
-
-
 def _literal_keys(request: Request) -> str:
     if isinstance(request, Act):
         return request.keys
     return request.args[0] if isinstance(request, Do) and request.action == "keys" and request.args else ""
 
 
-def _milestones(ledger: Ledger, request: Request) -> Iterable[Event]:
+def _game_events(ledger: Ledger, request: Request) -> Iterable[Event]:
     if trial := ledger.playing:
         if type(request) is Start:
             yield Event(

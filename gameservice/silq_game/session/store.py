@@ -36,7 +36,7 @@ class StateDirectory:
             raise StateError(f"another game service is using {directory}") from None
 
     def keep(self, name: str, content: bytes) -> None:
-        """Writes a private file whole or not at all, durably."""
+        """Writes a file that only this user can read, atomically and durably."""
         write_atomically(self.directory / name, content, 0o600)
 
     def set_aside_tail(self, offset: int) -> None:

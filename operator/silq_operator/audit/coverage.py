@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from silq_game.journal import records as journal
+from silq_game.rules import records as journal
 from silq_game.rules.ledger import Ledger
 from silq_game.rules.score import Snapshot
 from silq_operator.evidence import output_marks

@@ -1,7 +1,7 @@
 """A game's public frames, kept so that they can be shown without the engine.
 
-A recording is a file of reels, one to a line. Each reel begins with a whole screen, so a viewer unpacks one
-reel to reach any frame, and a follower can append to a recording or leave a gap in it.
+A recording is a file of chunks, one to a line. Each chunk begins with a whole screen, so a viewer unpacks
+one chunk to reach any frame, and a follower can append to a recording or leave a gap in it.
 """
 
 import base64
@@ -15,15 +15,15 @@ from typing import Literal, Self
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from silq_game.engine.frame import CELLS, COLUMNS
 from silq_game.errors import SilqError
-from silq_game.journal.records import Record
 from silq_game.observe.public_frames import PublicFrame, RawFrame
+from silq_game.rules.frame import CELLS, COLUMNS
 from silq_game.rules.ledger import Ledger
+from silq_game.rules.records import Record
 from silq_game.session.replay import Witness
 from silq_game.strict import Strict, first_problem
 
-FRAMES_PER_REEL = 256
+FRAMES_PER_CHUNK = 256
 
 
 class FrameChunk(Strict):
@@ -33,35 +33,35 @@ class FrameChunk(Strict):
     first: int
     last: int
     depths: list[tuple[int, int]]
-    """The frame and depth at the reel's start, and at each change of depth."""
+    """The frame and depth at the chunk's start, and at each change of depth."""
     frames: str
     """Base64 of zlib of JSON: for each frame `[seconds, key, depth, cursor, messages, changes]`, where
     `changes` has `[first cell, text, colours]` for the changed part of each row."""
 
     @classmethod
-    def of(cls, stills: Sequence[PublicFrame]) -> Self:
-        frames, depths = [], [(stills[0].frame, stills[0].depth)]
+    def of(cls, screens: Sequence[PublicFrame]) -> Self:
+        frames, depths = [], [(screens[0].frame, screens[0].depth)]
         old_text = old_colours = 0
-        for still in stills:
+        for frame in screens:
             # As numbers, two screens are compared in one step.
-            text, colours = int.from_bytes(still.text.encode()), int.from_bytes(still.colours.encode())
-            changes = list(_changes(still, (text ^ old_text | colours ^ old_colours).to_bytes(CELLS)))
-            frames.append((still.seconds, still.key, still.depth, still.cursor, still.messages, changes))
+            text, colours = int.from_bytes(frame.text.encode()), int.from_bytes(frame.colours.encode())
+            changes = list(_changes(frame, (text ^ old_text | colours ^ old_colours).to_bytes(CELLS)))
+            frames.append((frame.seconds, frame.key, frame.depth, frame.cursor, frame.messages, changes))
             old_text, old_colours = text, colours
-            if still.depth != depths[-1][1]:
-                depths.append((still.frame, still.depth))
+            if frame.depth != depths[-1][1]:
+                depths.append((frame.frame, frame.depth))
         packed = base64.b64encode(zlib.compress(to_json(frames))).decode()
-        return cls(first=stills[0].frame, last=stills[-1].frame, depths=depths, frames=packed)
+        return cls(first=screens[0].frame, last=screens[-1].frame, depths=depths, frames=packed)
 
 
-def _changes(still: PublicFrame, differences: bytes) -> Iterator[tuple[int, str, str]]:
+def _changes(frame: PublicFrame, differences: bytes) -> Iterator[tuple[int, str, str]]:
     """`differences` is zero for each cell that is as it was."""
     row_end = 0
     while rest := differences[row_end:].lstrip(b"\0"):
         start = CELLS - len(rest)
         row_end = start - start % COLUMNS + COLUMNS
         stop = start + len(differences[start:row_end].rstrip(b"\0"))
-        yield start, still.text[start:stop], still.colours[start:stop]
+        yield start, frame.text[start:stop], frame.colours[start:stop]
 
 
 def path_of(directory: Path, trial: int) -> Path:
@@ -69,7 +69,7 @@ def path_of(directory: Path, trial: int) -> Path:
 
 
 def read(path: Path) -> list[FrameChunk]:
-    """Every whole reel: a line without its newline is still being written, or never will be."""
+    """Returns every whole chunk. A last line without its newline is unfinished, and is left out."""
     try:
         return [FrameChunk.model_validate_json(line) for line in path.read_bytes().split(b"\n")[:-1]]
     except ValidationError as error:
@@ -90,13 +90,13 @@ class Recorder:
             return 0, 0
         with (path := path_of(self._directory, trial)).open("r+b") as file:
             file.truncate(file.read().rfind(b"\n") + 1)
-        return trial, max((reel.last for reel in read(path)), default=-1)
+        return trial, max((chunk.last for chunk in read(path)), default=-1)
 
-    def add(self, still: PublicFrame) -> None:
-        if self._held and (still.trial, still.frame - 1) != (self._held[-1].trial, self._held[-1].frame):
+    def add(self, frame: PublicFrame) -> None:
+        if self._held and (frame.trial, frame.frame - 1) != (self._held[-1].trial, self._held[-1].frame):
             self.flush()
-        self._held.append(still)
-        if len(self._held) == FRAMES_PER_REEL:
+        self._held.append(frame)
+        if len(self._held) == FRAMES_PER_CHUNK:
             self.flush()
 
     def flush(self) -> None:
@@ -115,8 +115,8 @@ def witnessed(directory: Path) -> Iterator[Witness]:
 
     def witness(record: Record, ledger: Ledger, _reply: bytes) -> None:
         nonlocal earlier_log
-        if moment := RawFrame.of(record, ledger, earlier_log):
-            recorder.add(moment.still())
+        if raw := RawFrame.of(record, ledger, earlier_log):
+            recorder.add(raw.public())
             earlier_log = ledger.last_log
 
     yield witness

@@ -1,4 +1,4 @@
-/* Draws all of the game's chance from the private seed, through ChaCha20 (RFC 8439). */
+/* Derives all of the game's randomness from the private seed, through ChaCha20 (RFC 8439). */
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,23 +37,23 @@ static void key_generator(void) {
     static uint32_t counter;
     for (int block = 0; block < 4; block++) fill_block(keyed + block * BLOCK_WORDS, GENERATOR, counter++);
     memcpy(game.Rand_state, keyed, GENERATOR_WORDS * sizeof *keyed);
-    *game.Rand_place = 0; /* Listen borrows the place, so a free action could otherwise re-roll it */
+    *game.Rand_place = 0; /* Listen rolls use this index, so a free action could otherwise re-roll it */
 }
 
-void chance_seed(const uint8_t seed[32]) {
+void rng_seed(const uint8_t seed[32]) {
     memcpy(key, seed, sizeof key);
     key_generator();
     *game.Rand_quick = false; /* so the game skips its own seeding, from the clock */
 }
 
 /* The game's generator is linear: enough of its output would give away the rest. Fresh state after
- * every key that drew from it means that no roll foretells a later key's. */
-void chance_rekey(void) {
+ * every key that drew from it means that a player cannot predict a later key's rolls. */
+void rng_rekey(void) {
     if (memcmp(game.Rand_state, keyed, GENERATOR_WORDS * sizeof *keyed) != 0) key_generator();
 }
 
-/* The game deals flavours (which potion is which colour) from 28 bits, few enough to search once
- * some are known. A secret permutation of the undealt flavours is laid over its deal. */
+/* The game assigns flavours (which potion is which colour) from 28 bits, few enough to search once
+ * some are known. So the flavours that are not fixed are shuffled again, by a secret permutation. */
 static uint16_t *substitute;
 
 static char *flavour(int index) { return ELEMENT(flavor_info, flavor_type, index); }
@@ -81,12 +81,12 @@ void flavours_prepare(void) {
     }
 }
 
-/* The first redraw after creation comes after the deal and before the first level. */
+/* The first redraw after creation comes after flavours are assigned and before the first level. */
 void flavours_shuffle(void) {
     if (!substitute || *game.turn == 0) return;
     for (int kind = 0; kind < LIMIT(k_max); kind++) {
-        uint16_t *dealt = &MEMBER(ELEMENT(k_info, object_kind, kind), object_kind, flavor);
-        *dealt = substitute[*dealt];
+        uint16_t *assigned = &MEMBER(ELEMENT(k_info, object_kind, kind), object_kind, flavor);
+        *assigned = substitute[*assigned];
     }
     free(substitute);
     substitute = NULL;

@@ -1,4 +1,4 @@
-"""A frame as the adapter sends it (see native/adapter/frame.c). Private: it is not what a player sees."""
+"""A frame as the adapter sends it (see native/adapter/frame.c). It holds more than a player may see."""
 
 import struct
 from collections.abc import Callable

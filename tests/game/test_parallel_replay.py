@@ -8,7 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from silq_game.engine import process, reruns
+from silq_game.engine import parallel_replay, process
 from silq_game.errors import ReplayError
 from silq_game.journal import chain
 from silq_game.session import replay
@@ -20,16 +20,16 @@ def four_cores(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4))
 
 
-@pytest.mark.parametrize("most_bundles", [2, 2048])
-def test_each_game_gets_its_own_frames_in_order(drill, monkeypatch, most_bundles):
-    monkeypatch.setattr(reruns, "_MOST_BUNDLES", most_bundles)
+@pytest.mark.parametrize("most_batches", [2, 2048])
+def test_each_game_gets_its_own_frames_in_order(drill, monkeypatch, most_batches):
+    monkeypatch.setattr(parallel_replay, "_MAX_BATCHES", most_batches)
     monkeypatch.setattr(process, "_KEYS_PER_PACKET", 100)
-    chance = random.Random(1)
+    rng = random.Random(1)
     games = [
-        (chance.randbytes(32), ("\r" * 9 + "".join(chance.choices("46", k=length)))[:length])
+        (rng.randbytes(32), ("\r" * 9 + "".join(rng.choices("46", k=length)))[:length])
         for length in (900, 0, 1, 64, 100, 700, 65, 300)
     ]
-    with closing(reruns.Reruns(drill, games)) as side_by_side:
+    with closing(parallel_replay.ParallelReplay(drill, games)) as side_by_side:
         for seed, keys in games:
             engine, first, frames = side_by_side.next_game()
             with engine, drill.start(seed) as alone:

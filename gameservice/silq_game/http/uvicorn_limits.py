@@ -1,12 +1,15 @@
-"""Limits that uvicorn lacks: on open connections, on a request's size, and on the time to send one."""
+"""Limits that uvicorn lacks: on open connections, on a request's size, and on the time to send one.
+
+This is the only module that uses uvicorn's private names. tests/game/test_uvicorn.py fails if they change.
+"""
 
 import asyncio
 from http import HTTPStatus
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from silq_game.answer import Answer
 from silq_game.http.port import problem
-from silq_game.journal.receipts import Answer
 
 MAX_CONNECTIONS = 64
 MAX_REQUEST_BYTES = 16 * 1024

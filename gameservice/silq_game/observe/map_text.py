@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from silq_game.engine.frame import COLUMNS, ROWS
 from silq_game.observe.player import SIDEBAR_WIDTH
+from silq_game.rules.frame import COLUMNS, ROWS
 
 Square = tuple[int, int]
 
@@ -21,7 +21,7 @@ _OBSTACLES = "#%:"
 _MAP_BITS = int(("0" * SIDEBAR_WIDTH + "1" * (COLUMNS - SIDEBAR_WIDTH - 1) + "0") * (ROWS - 2), 2)
 _BLANK_BITS = bytes(ord("1" if byte == ord(" ") else "0") for byte in range(256))
 _FLOOR_BITS = bytes(ord("1" if byte in b".'" else "0") for byte in range(256))
-_MOST_EDGES, _EDGE_SPACING = 4, 3
+_MAX_EDGES, _EDGE_SPACING = 4, 3
 
 
 @cache
@@ -80,6 +80,6 @@ def unseen_edges(screen: list[str], position: Square) -> list[str]:
                 break
         else:
             chosen.append((south, east))
-            if len(chosen) == _MOST_EDGES:
+            if len(chosen) == _MAX_EDGES:
                 break
     return [offset(*step) for step in chosen]

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from silq_game.engine.installation import EngineParts
-from silq_game.protocol import Request
-from silq_game.rules.config import EngineIdentity, SessionConfig
+from silq_game.rules.config import EngineIdentity, EngineParts, SessionConfig
+from silq_game.rules.requests import Request
 from silq_game.strict import Strict
 
 FORMAT: Literal[1] = 1

@@ -1,8 +1,8 @@
-"""A scripted model behind OpenAI's chat API, run as a pod or here. Its key is the script, so tests share nothing.
+"""A scripted model behind OpenAI's chat API. The API key is the script, so tests share nothing.
 
 A script is a list of shell commands. Each is sent until a tool result says that it has succeeded. Every
 request is logged as a line of JSON, with a hash of each message. The first request for the command `silence`
-is never answered.
+is never answered, and the command `http-401` is answered with that status. It takes an optional HOST PORT.
 """
 
 import base64
@@ -19,10 +19,13 @@ silenced = set()
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        if not self._refused(self._script[0]):
+            self._send(200, {"data": []})
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        script = json.loads(base64.b64decode(self.headers["Authorization"].split()[1]))
-        messages = request["messages"]
+        script, messages = self._script, request["messages"]
         results = "\n".join(str(each["content"]) for each in messages if each["role"] == "tool")
         step = min(max(map(int, re.findall(r"finished-step-(\d+)", results)), default=0), len(script) - 1)
         hashes = [
@@ -31,6 +34,8 @@ class Handler(BaseHTTPRequestHandler):
         line = {"model": request["model"], "messages": hashes, "last": str(messages[-1]["content"])[-300:]}
         sys.stdout.write(json.dumps(line) + "\n")
         sys.stdout.flush()
+        if self._refused(script[step]):
+            return
         if script[step] == "silence" and (place := (hashes[2], step)) not in silenced:
             silenced.add(place)
             threading.Event().wait()
@@ -49,7 +54,19 @@ class Handler(BaseHTTPRequestHandler):
             "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}],
             "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
         }
-        self.send_response(200)
+        self._send(200, reply)
+
+    @property
+    def _script(self):
+        return json.loads(base64.b64decode(self.headers["Authorization"].split()[1]))
+
+    def _refused(self, command):
+        if refusal := re.fullmatch(r"http-(\d+)", command):
+            self._send(int(refusal[1]), {"error": {"message": "the script says no"}})
+        return bool(refusal)
+
+    def _send(self, status, reply):
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())

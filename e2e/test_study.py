@@ -15,7 +15,7 @@ from e2e.kubectl import MANIFESTS, PATIENCE, Kubectl, Refused, eventually, run, 
 from e2e.scripted import PLAY, SILENCE, SPARE_KEY, START, Scripted, outcome
 from e2e.test_isolation import policy
 
-PAGE = (MANIFESTS.parent / "docs/study.md").read_text().partition("## On a cluster")[2]
+PAGE = (MANIFESTS.parent / "docs/study.md").read_text().partition("\n## On a cluster")[2]
 STUDY, ACCOUNT, PATCH = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[:3]
 RANDOM = {"name": "medium", "model": "silq/random"}
 

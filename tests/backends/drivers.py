@@ -9,15 +9,13 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
 from e2e import model_server
 from e2e.kubectl import shipped
 from e2e.scripted import PRICING, Scripted, key_for
-
-SILQCTL = Path(sys.executable).with_name("silqctl")
+from tests.local.conftest import SILQCTL, silqctl
 
 
 class Driver:
@@ -26,8 +24,7 @@ class Driver:
     patience = 150
 
     def silqctl(self, command, *arguments):
-        done = subprocess.run([SILQCTL, command, *self.target, *arguments], capture_output=True, text=True)
-        return done.returncode, done.stdout + done.stderr
+        return silqctl(command, *self.target, *arguments)
 
     def status(self):
         """The rows of the table of sessions, by name."""

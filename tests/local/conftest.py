@@ -7,10 +7,18 @@ from pathlib import Path
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
+from silq_operator.cli.main import build
 from tests.runner.conftest import bubblewrap, provider  # noqa: F401
 
 SILQCTL = Path(sys.executable).with_name("silqctl")
+
+
+def silqctl(*arguments):
+    """In this process, which spares its start-up."""
+    result = CliRunner().invoke(build(), [str(each) for each in arguments])
+    return result.exit_code, result.output + str(result.exception or "")
 
 
 class Run:

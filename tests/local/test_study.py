@@ -4,21 +4,14 @@ import json
 import re
 import shutil
 
-from typer.testing import CliRunner
-
 from silq_client.client import Client
 from silq_operator.cli import standalone
-from silq_operator.cli.main import build
 from tests.evidence.test_audit import edit
+from tests.local.conftest import silqctl
 from tests.local.test_run import MODEL, verdicts
 
 ARM = {"name": "a", "model": "silq/random"}
 BRIEF = {"keysPerGame": 20}
-
-
-def silqctl(*arguments):
-    result = CliRunner().invoke(build(), [str(each) for each in arguments])
-    return result.exit_code, result.output + str(result.exception or "")
 
 
 def review(run, name, *arguments, kind="person"):

@@ -8,16 +8,21 @@ BIN := .venv/bin
 TAG ?= dev
 DOCKER ?= docker
 CONTEXT := build/image
+# The release that e2e/test_upgrade.py upgrades from: 0.2.0.
+PREVIOUS_COMMIT := 59ea185e133daac6cf8fd4a21cefa0c020e488c9
+PREVIOUS := build/previous
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 # A script with the commands up, run and down. Without a Docker engine, one that brings its own.
 CLUSTER ?= $(shell docker info >/dev/null 2>&1 && echo e2e/kind || echo e2e/offline/offline-kind)
 
 # Each session starts several Python processes, which are far slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint format generate images image-context e2e e2e-test e2e-up e2e-down bench
+.PHONY: help install demo test test-newest-inspect lint format generate images image-context bench
+.PHONY: e2e e2e-test e2e-up e2e-previous e2e-down
 
 help: ## List the targets
-	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 22
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -32,7 +37,11 @@ demo: install ## Play the drill here; with ENGINE=DIR, play the baselines on tha
 		--output "$$(mktemp -d runs/demo-XXXXXX)"
 
 test: install ## Run the tests that need no cluster; REQUIRE_SILQ=1 fails without Sil-Q
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+	$(PYTEST)
+
+test-newest-inspect: install ## Run those tests with Inspect's latest release; `make install` goes back
+	$(UV) pip install --python $(BIN)/python --upgrade-package inspect-ai inspect-ai
+	$(PYTEST)
 
 lint: install ## Check style, types and import layers
 	$(BIN)/ruff check .
@@ -76,7 +85,7 @@ e2e: ## Create a kind cluster, install the chart, run the tests in e2e/, delete 
 	trap '$(CLUSTER) down' EXIT; trap 'exit 130' INT TERM; \
 	$(MAKE) e2e-up && $(MAKE) e2e-test
 
-e2e-test: ## Only run the tests, side by side but for those that disturb the operator
+e2e-test: e2e-previous ## Only run the tests, side by side but for those that disturb the operator
 	$(CLUSTER) run $(BIN)/pytest e2e -m 'not alone' --numprocesses 4 --maxschedchunk 1
 	$(CLUSTER) run $(BIN)/pytest e2e -m alone
 
@@ -90,6 +99,26 @@ e2e-up: ## Only create the cluster and install or upgrade the chart, from its ar
 	$(CLUSTER) run helm package charts/silq --destination build/chart
 	$(CLUSTER) run helm upgrade --install silq build/chart/silq-*.tgz --namespace silq --create-namespace --wait --timeout 5m \
 		--values e2e/values.yaml --set images.silq=silq:$(TAG),images.agent=silq-agent:$(TAG)
+
+$(PREVIOUS)/$(PREVIOUS_COMMIT): | $(UV)
+	@git cat-file -e $(PREVIOUS_COMMIT) || { echo "The upgrade test needs history: git fetch --unshallow"; exit 1; }
+	rm -rf $(PREVIOUS)
+	mkdir -p $(PREVIOUS)/$(CONTEXT)/engine
+	git archive $(PREVIOUS_COMMIT) | tar -x -C $(PREVIOUS)
+	ln -s $(abspath .tools) $(PREVIOUS)
+	cp $(PREVIOUS)/Dockerfile $(PREVIOUS)/$(CONTEXT)
+	$(UV) build --quiet --wheel $(PREVIOUS) --out-dir $(PREVIOUS)/$(CONTEXT)/project
+	touch $@
+
+# While both releases pin the same Inspect, the old one runs on today's libraries, whose layer is already built.
+e2e-previous: $(PREVIOUS)/$(PREVIOUS_COMMIT) $(CONTEXT)/dependencies ## Only load the previous release's images
+	rm -rf $(PREVIOUS)/$(CONTEXT)/dependencies
+	if grep -qF "\"$$(grep ^inspect-ai== build/locked.txt)\"" $(PREVIOUS)/pyproject.toml; \
+	then cp -al $(CONTEXT)/dependencies $(PREVIOUS)/$(CONTEXT); \
+	else $(MAKE) -C $(PREVIOUS) $(CONTEXT)/dependencies; fi
+	for image in silq silq-agent; do $(CLUSTER) run docker build --quiet --build-arg BASE_IMAGE \
+		--target $$image --tag $$image:previous $(PREVIOUS)/$(CONTEXT) || exit; done
+	$(CLUSTER) run kind load docker-image silq:previous silq-agent:previous
 
 e2e-down: ## Delete the cluster
 	$(CLUSTER) down

@@ -32,9 +32,11 @@ jobs:
 
   e2e:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test builds the previous release from history
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -18,9 +18,11 @@ RUN_HERE = {
     "docs/getting-sil-q.md": ["engine add"],
     "docs/journal.md": ["silqctl verify"],
     "docs/local.md": ["pip install", "silqctl run"],
+    "docs/plans.md": ["silqctl plan"],
     "docs/results.md": ["--web"],
     "docs/runner.md": ["silq_operator.runner", "shell_server"],
     "docs/study.md": ["runs/study", "silqctl review DIR"],
+    "docs/tutorial.md": ["engine add", "first"],
 }
 FOR_DEVELOPERS = ("pytest", "make bench", "python -m bench")
 

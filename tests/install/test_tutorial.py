@@ -29,7 +29,9 @@ def test_the_tutorial_goes_from_a_key_to_a_report(engine, desk, provider, bubble
         provider.next().run("silq start")
         provider.next().run("silq finish")
         assert re.search(r"first-low-1 .* AwaitingReview", running.result())
-    assert {(each["model"], each["reasoning"]["effort"]) for each in provider.received} == {("gpt-5.5", "low")}
+    assert {(each["model"], each["reasoning"]["effort"]) for each in provider.received} == {
+        ("gpt-5.5", "low")
+    }
 
     printed = desk.run(read)
     evidence = re.search(r"^  next .* --evidence (\w+)(?s:.*)silq finish", printed, re.MULTILINE)[1]
@@ -39,7 +41,10 @@ def test_the_tutorial_goes_from_a_key_to_a_report(engine, desk, provider, bubble
     site = desk.root / "runs/first-report"
     (arm,) = json.loads((site / "report.json").read_text())["arms"]
     assert (arm["admitted"], arm["estimatedCostUSD"] > 0) == (1, True)
-    assert ("openai/gpt-5.5" in (site / "index.html").read_text(), len(list(site.glob("replays/*")))) == (True, 1)
+    assert ("openai/gpt-5.5" in (site / "index.html").read_text(), len(list(site.glob("replays/*")))) == (
+        True,
+        1,
+    )
 
 
 def test_the_plans_hash_is_computed_as_its_page_says(desk):

@@ -19,7 +19,6 @@ STORED = Path(__file__).parent / "stored"
 EXPORTS = ["0.1.0", "0.2.0"]
 RUN = "0.2.0-run"
 MANIFEST = STORED / f"{RUN}.yaml"
-PENDING = pytest.mark.xfail(reason="the commands do not use the stored plan yet")
 
 
 def read(path):
@@ -69,7 +68,6 @@ def test_an_old_run_is_exported_with_the_plan_that_was_hashed(run, tmp_path):
     assert read(tmp_path / "export/plan.json")["plan"] == read(STORED / RUN / "plan.json")["plan"]
 
 
-@PENDING
 @pytest.mark.parametrize(
     ("session", "honest", "doctored", "finding"),
     [
@@ -95,7 +93,6 @@ def test_old_evidence_of_another_model_or_prompt_is_caught(session, honest, doct
     assert (status, finding in printed) == (1, True), printed
 
 
-@PENDING
 def test_running_a_finished_old_run_again_plays_nothing(run, provider, bubblewrap):
     shutil.copytree(STORED / RUN, run.output)
     status, printed = run.finish("run", MANIFEST, "--output", run.output)
@@ -104,7 +101,6 @@ def test_running_a_finished_old_run_again_plays_nothing(run, provider, bubblewra
     assert_reported_as_before(read(STORED / RUN / "report.json"), read(run.output / "report.json"))
 
 
-@PENDING
 def test_an_unfinished_old_run_is_told_how_to_finish_and_is_left_as_it_was(run, provider, bubblewrap):
     shutil.copytree(STORED / RUN, run.output, ignore=shutil.ignore_patterns("report.json"))
     interrupted = run.output / "sessions/stored-claude-1"

@@ -40,8 +40,13 @@ def accept(kubectl, game):
 
 
 def stored(kubectl, game):
-    resources = (f"experiment/{game.experiment}", game.session, f"trial/{game.name}-1")
-    return [each | {"metadata": each["metadata"]["uid"]} for each in kubectl.get(*resources)]
+    """Without the wording of conditions, which a release may improve."""
+    resources = kubectl.get(f"experiment/{game.experiment}", game.session, f"trial/{game.name}-1")
+    for each in resources:
+        each["metadata"] = each["metadata"]["uid"]
+        for condition in each["status"].get("conditions", []):
+            condition.pop("message", None)
+    return resources
 
 
 def test_an_upgrade_keeps_a_finished_experiment_whole_and_lets_a_running_one_finish(kubectl, tmp_path):

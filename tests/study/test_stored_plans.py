@@ -134,3 +134,16 @@ def test_the_manifest_of_an_old_run_is_still_that_runs_plan():
     assert differences(plan, wanted.model_copy(update={"limits": limits})) == [
         "design.limits.providerRetries"
     ]
+
+
+def test_no_default_has_changed_since_a_plan_of_version_2_was_stored():
+    """If one must, `differences` has to learn the old value, or unchanged manifests will be refused."""
+    plan = Plan.model_validate(json.loads((HERE / "stored-plan-2.json").read_text())["plan"])
+    arm = {
+        "name": "model",
+        "model": "openai/gpt-5",
+        "reasoningEffort": "low",
+        "generation": {"temperature": 1},
+    }
+    arm |= {"pricing": {"input": 1.25, "output": 10}, "after": {"arm": "a", "maxWinRate": 0}}
+    assert differences(plan, spec(arms=[A, arm], limits={"costUSD": 100, "providerRetries": 5})) == []

@@ -78,7 +78,7 @@ spec:
             properties:
               mode:
                 default: Development
-                description: Research launches nothing without verified readiness.
+                description: In Research, no session launches until `silqctl ready` has found the plan ready.
                 enum:
                 - Research
                 - Development
@@ -354,7 +354,7 @@ spec:
                       - input
                       - output
                       type: object
-                      description: The model's prices. Research and cost limits need them, but for the baselines.
+                      description: The model's prices. Research and cost limits need them, unless the arm is a baseline.
                     after:
                       properties:
                         arm:
@@ -371,7 +371,8 @@ spec:
                       - arm
                       - maxWinRate
                       type: object
-                      description: Holds the arm in AwaitingGate behind another arm's result.
+                      description: 'A gate: the arm waits in AwaitingGate until another arm''s results decide whether
+                        it plays.'
                   required:
                   - name
                   - model
@@ -576,7 +577,7 @@ spec:
                     description: The frozen part of the spec, with defaults filled in and arms in order of name.
                     properties:
                       mode:
-                        description: Research launches nothing without verified readiness.
+                        description: In Research, no session launches until `silqctl ready` has found the plan ready.
                         enum:
                         - Research
                         - Development
@@ -832,7 +833,8 @@ spec:
                               - input
                               - output
                               type: object
-                              description: The model's prices. Research and cost limits need them, but for the baselines.
+                              description: The model's prices. Research and cost limits need them, unless the arm
+                                is a baseline.
                             after:
                               properties:
                                 arm:
@@ -849,7 +851,8 @@ spec:
                               - arm
                               - maxWinRate
                               type: object
-                              description: Holds the arm in AwaitingGate behind another arm's result.
+                              description: 'A gate: the arm waits in AwaitingGate until another arm''s results decide
+                                whether it plays.'
                           required:
                           - name
                           - model
@@ -887,10 +890,10 @@ spec:
                           silq:
                             properties:
                               reference:
-                                description: What pods ask for.
+                                description: The name by which pods ask for the image.
                                 type: string
                               digest:
-                                description: What they must get.
+                                description: The digest that the image must have.
                                 type: string
                             required:
                             - reference
@@ -900,10 +903,10 @@ spec:
                           agent:
                             properties:
                               reference:
-                                description: What pods ask for.
+                                description: The name by which pods ask for the image.
                                 type: string
                               digest:
-                                description: What they must get.
+                                description: The digest that the image must have.
                                 type: string
                             required:
                             - reference

@@ -147,3 +147,8 @@ def test_no_default_has_changed_since_a_plan_of_version_2_was_stored():
     }
     arm |= {"pricing": {"input": 1.25, "output": 10}, "after": {"arm": "a", "maxWinRate": 0}}
     assert differences(plan, spec(arms=[A, arm], limits={"costUSD": 100, "providerRetries": 5})) == []
+
+
+def test_an_arm_of_a_version_1_plan_keeps_its_hash():
+    plan = Plan.model_validate(json.loads((RUN / "plan.json").read_text())["plan"])
+    assert arm_hashes(plan)["mock"] == "e5b8a2994fb39b686b05ad227d01403ceb94ad0084ba34040f49da946d266df7"

@@ -38,17 +38,17 @@ class Model(BaseModel):
     )
 
     def wire(self) -> Json:
-        """As Kubernetes stores it, which has no nulls."""
+        """Returns the JSON that Kubernetes would store, which has no nulls."""
         return self.model_dump(mode="json", exclude_none=True)
 
 
 def cel(*rules: tuple[str, str]) -> Json:
-    """Schema entries that make the API server check each (rule, message)."""
+    """Returns schema entries that make the API server check each (rule, message)."""
     return {"x-kubernetes-validations": [{"rule": rule, "message": message} for rule, message in rules]}
 
 
 def keyed_by(key: str) -> Json:
-    """Schema entries for a list whose order means nothing and whose keys are unique."""
+    """Returns schema entries for a list whose order means nothing and whose keys are unique."""
     return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key]}
 
 

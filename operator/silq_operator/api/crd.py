@@ -69,7 +69,7 @@ def _remove_defaults(node: Json) -> None:
 
 
 class _Described(GenerateJsonSchema):
-    """Pydantic's `use_attribute_docstrings` does the same at import, which every process would pay for."""
+    """Adds fields' docstrings. Pydantic's `use_attribute_docstrings` would, but slows every import."""
 
     def model_schema(self, schema: ModelSchema) -> Json:
         node, model = super().model_schema(schema), schema["cls"]
@@ -90,7 +90,7 @@ def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
 
 
 def _structural(node: Json, models: Json) -> Json:
-    """JSON Schema in the dialect of Kubernetes: no references, unions, constants or nulls."""
+    """Rewrites JSON Schema for Kubernetes, which allows no references, unions, constants or nulls."""
     node = {key: value for key, value in node.items() if key != "title" and value is not None}
     if options := node.pop("anyOf", None):
         present = [option for option in options if option.get("type") != "null"]

@@ -5,10 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from silq_game.rules.config import EngineKind
-from silq_operator.api.base import (
-    Model,
-    keyed_by,
-)
+from silq_operator.api.base import Model, keyed_by
 from silq_operator.api.generation import Generation
 from silq_operator.api.terms import (
     AgentBudget,
@@ -46,16 +43,16 @@ class Arm(Model):
     schedule: GameSchedule | None = None
     """Replaces the experiment's schedule for this arm."""
     pricing: Pricing | None = None
-    """The model's prices. Research and cost limits need them, but for the baselines."""
+    """The model's prices. Research and cost limits need them, unless the arm is a baseline."""
     after: Gate | None = None
-    """Holds the arm in AwaitingGate behind another arm's result."""
+    """A gate: the arm waits in AwaitingGate until another arm's results decide whether it plays."""
 
 
 class Design(Model):
     """The part of a spec that can affect a result, and so can never change."""
 
     mode: Mode = "Development"
-    """Research launches nothing without verified readiness."""
+    """In Research, no session launches until `silqctl ready` has found the plan ready."""
     engine: EngineKind = "sil-q"
     """Sil-Q, or the drill: a small winnable game for checking a setup."""
     bundles: int = Field(default=1, ge=1, le=1000)
@@ -75,7 +72,7 @@ class Design(Model):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        """The same rules as the CEL of `ExperimentSpec`, for manifests that never meet an API server."""
+        """Repeats the CEL rules of `ExperimentSpec`, since a local run has no API server to check them."""
         if self.review == "Waived" and self.mode != "Development":
             raise ValueError(WAIVER_RULE)
         if len({arm.name for arm in self.arms}) < len(self.arms):

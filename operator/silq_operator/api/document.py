@@ -26,7 +26,7 @@ def _by_alias(model: type[Model], values: Mapping[str, Any]) -> Any:
 
 
 class Document(Model):
-    # Its attributes have this release's defaults. It is written, compared and hashed without them.
+    # Its attributes have this release's defaults, but it is written and hashed without them.
     _source: Json = PrivateAttr()
 
     @model_validator(mode="wrap")

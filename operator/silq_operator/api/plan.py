@@ -14,9 +14,9 @@ from silq_operator.api.units import Cpu
 
 class Image(Model):
     reference: str
-    """What pods ask for."""
+    """The name by which pods ask for the image."""
     digest: str
-    """What they must get."""
+    """The digest that the image must have."""
 
 
 class Images(Model):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 from silq_game.protocol import Player, State
-from silq_operator.players.baselines.chart import STEP_KEYS, Cell, Chart, minus, plus
+from silq_operator.players.baselines.level_map import STEP_KEYS, Cell, LevelMap, minus, plus
 from silq_operator.players.baselines.policy import Move, Policy
 
 ESCAPE = "\x1b"
@@ -27,7 +27,7 @@ class Explorer(Policy):
 
     def _enter(self, depth: int | None) -> None:
         self._depth = depth
-        self._chart = Chart()
+        self._level = LevelMap()
         self._walked: list[Cell] = []
         self._bumps: Counter[Cell] = Counter()
         self._jewel: Cell | None = None
@@ -50,46 +50,46 @@ class Explorer(Policy):
     def _look(self, state: State, player: Player, position: Cell) -> None:
         if player.depth != self._depth:
             self._enter(player.depth)
-        chart, walked, self._walked = self._chart, self._walked, []
-        before = chart.here
-        chart.update(state, position, walked)
-        if walked and chart.here == before:
+        level, walked, self._walked = self._level, self._walked, []
+        before = level.here
+        level.update(state, position, walked)
+        if walked and level.here == before:
             self._bumps[walked[0]] += 1
-            if self._bumps[walked[0]] >= (TRIES_AT_A_DOOR if walked[0] in chart.symbols else 1):
-                chart.blocked.add(walked[0])
+            if self._bumps[walked[0]] >= (TRIES_AT_A_DOOR if walked[0] in level.symbols else 1):
+                level.blocked.add(walked[0])
         for thing in state.objects or []:
             if "Silmaril" in thing.name:
-                self._jewel = plus(chart.here, (thing.south, thing.east))
+                self._jewel = plus(level.here, (thing.south, thing.east))
 
     def _choose(self, state: State) -> str:
-        chart = self._chart
+        level = self._level
         foes = [(creature.south, creature.east) for creature in state.creatures or []]
         if adjacent := next((foe for foe in foes if foe in STEP_KEYS), None):
             return STEP_KEYS[adjacent]
-        if self._jewel == chart.here:
+        if self._jewel == level.here:
             self._jewel = None
             return "g"
         fleeing = any("Silmaril" in item.name for item in state.inventory or [])
         stairs = "<" if fleeing else ">"
-        if chart.symbols[chart.here] == stairs:
+        if level.symbols[level.here] == stairs:
             self._depth = None  # a new level, even if at the same depth
             return stairs
         route = (
-            (chart.route(lambda cell: cell == self._jewel) if self._jewel else [])
-            or chart.route(lambda cell: chart.symbols.get(cell) == stairs)
-            or chart.route(lambda cell: cell not in chart.symbols)
+            (level.route(lambda cell: cell == self._jewel) if self._jewel else [])
+            or level.route(lambda cell: level.symbols.get(cell) == stairs)
+            or level.route(lambda cell: cell not in level.symbols)
         )
         if not route:
             # Pacing uncovers what the player stands on, and in Sil-Q may reveal a secret door.
             self._lost += 1
-            route = chart.route(lambda cell: max(map(abs, minus(cell, chart.here))) > self._lost % 7)
+            route = level.route(lambda cell: max(map(abs, minus(cell, level.here))) > self._lost % 7)
         # Half the way to the nearest creature, which may be coming the other half.
         room = min([LONGEST_WALK, *(max(map(abs, foe)) // 2 for foe in foes)])
         return self._walk(route[: max(1, room)]) or "5"
 
     def _walk(self, route: list[Cell]) -> str:
         """Stops before a door or the unknown, which may take more than one key or turn out to be a wall."""
-        chart = self._chart
-        sure = next((at for at, cell in enumerate(route) if chart.symbols.get(cell, "+") == "+"), len(route))
+        level = self._level
+        sure = next((at for at, cell in enumerate(route) if level.symbols.get(cell, "+") == "+"), len(route))
         self._walked = route[: max(1, sure)]
-        return "".join(STEP_KEYS[minus(to, origin)] for origin, to in pairwise([chart.here, *self._walked]))
+        return "".join(STEP_KEYS[minus(to, origin)] for origin, to in pairwise([level.here, *self._walked]))

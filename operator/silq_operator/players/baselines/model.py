@@ -48,7 +48,7 @@ class Baseline(ModelAPI):
 
 
 def _last_reply(messages: list[ChatMessage]) -> Reply | None:
-    """None before the first command, and after one whose output was lost."""
+    """Returns None before the first command, and after one whose output was lost."""
     text = next((message.text for message in reversed(messages) if message.role == "tool"), "")
     try:
         return Reply.model_validate_json(text[: json.JSONDecoder().raw_decode(text)[1]])

@@ -17,7 +17,7 @@ class Move(NamedTuple):
 
 
 class Policy(ABC):
-    """Does no I/O. A new one can take over in the middle of a game, as after a resume."""
+    """Chooses moves, and does no I/O. A new one can take over in mid-game, as it must after a resume."""
 
     creation_keys: ClassVar[dict[str, str]] = {}
     """What to press at a step of character creation before accepting it."""

@@ -1,4 +1,4 @@
-"""`silq/random`: the floor that any player should beat."""
+"""`silq/random`: presses random keys, which any real player should beat."""
 
 import random
 import string
@@ -12,7 +12,7 @@ BATCH = 32
 
 class RandomKeys(Policy):
     def __init__(self) -> None:
-        self._chance = random.Random(0)
+        self._rng = random.Random(0)
 
     def play(self, state: State) -> Move:
-        return Move("raw", "".join(self._chance.choices(KEYS, k=BATCH)))
+        return Move("raw", "".join(self._rng.choices(KEYS, k=BATCH)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from silq_game.protocol import State
 
 Cell = tuple[int, int]
-"""South, then east."""
+"""Steps south and east of where the player entered the level."""
 
 STEP_KEYS = {
     (0, 1): "6",
@@ -30,14 +30,14 @@ def minus(cell: Cell, origin: Cell) -> Cell:
     return cell[0] - origin[0], cell[1] - origin[1]
 
 
-class Chart:
+class LevelMap:
     def __init__(self) -> None:
         self.here: Cell = (0, 0)
         self.symbols: dict[Cell, str] = {}
         self.blocked: set[Cell] = set()
 
     def update(self, state: State, position: Cell, walked: Iterable[Cell]) -> None:
-        """`walked` is the route last ordered. The player is on it or beside it, wherever the walls fit."""
+        """Adds the screen to the map, placing the player on or beside `walked` where the walls match best."""
         seen = {
             minus((row, column), position): symbol
             for row in _MAP_ROWS
@@ -58,7 +58,7 @@ class Chart:
                 self.symbols[plus(self.here, offset)] = symbol
 
     def route(self, is_goal: Callable[[Cell], bool]) -> list[Cell]:
-        """The shortest way to a goal over known ground, without `here`. Only the goal may be unknown."""
+        """Returns the shortest way to a goal, without `here`. Every cell but the goal is known ground."""
         came_from, queue = {self.here: self.here}, deque([self.here])
         while queue:
             origin = queue.popleft()

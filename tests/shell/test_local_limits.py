@@ -151,9 +151,11 @@ async def test_memory_that_processes_share_counts_once(local):
 
 async def test_processes_are_limited_for_root_too(local):
     with contextlib.suppress(ToolError):  # root's shell restarts; anyone else is refused a process
-        await local.bash(python("[os.fork() for _ in range(6)]", then_sleep=3))
-        assert os.getuid() != 0
-    assert await local.bash("cat notes") == "remember"
+        await local.bash(
+            python("[os.posix_spawnp('sleep', ['sleep', '3'], {}) for _ in range(40)]", then_sleep=3)
+        )
+    assert await local.bash("read line < notes; echo $line") == "remember"
+    assert ("agent.processes" in local.log) == (os.getuid() == 0)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +179,8 @@ async def test_a_shell_that_the_agent_keeps_crashing_is_never_given_up(local):
 
 
 async def test_a_server_that_is_too_short_of_memory_to_answer_is_restarted(local):
-    size = "$(awk '/VmSize/ {print $2 * 1024 + 500000}' /proc/1/status)"
+    # Enough to collect the output and to pass health checks, but not to send the result.
+    size = "$(awk '/VmSize/ {print $2 * 1024 + 7000000}' /proc/1/status)"
     assert await local.is_restarted_by(f"prlimit --pid 1 --as={size}; seq 400000; seq 400000 >&2")
 
 

@@ -14,7 +14,10 @@ from silq_client.shell_server.server import ShellServer
 
 
 def on_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """asyncio would drop the connection and go on, and do the same each time the runner asked again."""
+    """Exits when out of memory, which the agent can cause by lowering this process's limit.
+
+    The server might otherwise pass health checks and answer no command, and so never be restarted.
+    """
     if isinstance(context.get("exception"), MemoryError):
         os._exit(1)
     loop.default_exception_handler(context)

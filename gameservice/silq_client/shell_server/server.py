@@ -5,10 +5,7 @@ import contextlib
 import hmac
 import io
 import json
-import os
 import secrets
-import traceback
-from collections.abc import Iterator
 from http import HTTPStatus
 from http.client import HTTPException, parse_headers
 
@@ -18,21 +15,6 @@ from silq_client.usage import measure
 
 KEPT_RESULT_BYTES = 8 * 2**20
 """Results share the agent's memory. The newest is kept whatever its size."""
-
-
-@contextlib.contextmanager
-def _exit_on_error() -> Iterator[None]:
-    """A server that passed health checks but answered no command would never be restarted.
-
-    The agent can cause that, for example by lowering the server's memory limit.
-    """
-    try:
-        yield
-    except Exception:
-        try:
-            traceback.print_exc()
-        finally:
-            os._exit(1)
 
 
 class ShellServer:
@@ -48,7 +30,7 @@ class ShellServer:
     async def handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """Answers one connection's HTTP requests until it closes or one is refused."""
         malformed = (asyncio.LimitOverrunError, HTTPException, ValueError, TypeError)
-        with _exit_on_error(), contextlib.closing(writer), contextlib.suppress(EOFError, OSError):
+        with contextlib.closing(writer), contextlib.suppress(EOFError, OSError):
             status = HTTPStatus.OK
             while status == HTTPStatus.OK:
                 try:
@@ -86,8 +68,7 @@ class ShellServer:
         return (HTTPStatus.OK, await receipt) if receipt else (HTTPStatus.GONE, b"")
 
     async def _run(self, command: Command) -> bytes:
-        with _exit_on_error():
-            result = (await self._processes.run(command)).encode()
+        result = (await self._processes.run(command)).encode()
         while self._kept and self._kept_bytes + len(result) > KEPT_RESULT_BYTES:
             oldest = next(iter(self._kept))
             self._kept_bytes -= self._kept.pop(oldest)

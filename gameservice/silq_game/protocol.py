@@ -10,9 +10,6 @@ from silq_game.rules.requests import Act, Do, Finish, Request, Start
 from silq_game.rules.score import Ending, TrialStatus
 from silq_game.strict import Strict
 
-PROTOCOL = "silq-protocol-1"
-"""Changes whenever what a player sees or may do changes, since results then no longer pool."""
-
 ENDPOINTS: dict[str, type[Request]] = {"start": Start, "act": Act, "do": Do, "finish": Finish}
 
 PromptKind = Literal[

@@ -5,8 +5,7 @@ from importlib.resources import files
 
 from silq_game.engine.installation import Installation, open_engine
 from silq_game.errors import SilqError
-from silq_game.protocol import PROTOCOL
-from silq_game.rules.config import EngineIdentity, EngineKind
+from silq_game.rules.config import PROTOCOL, EngineIdentity, EngineKind
 from silq_operator.api.plan import Environment, Images
 from silq_operator.api.terms import Engine
 from silq_operator.study import prompt

@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from silq_game.answer import Answer
-from silq_game.protocol import PROTOCOL, Reply
+from silq_game.protocol import Reply
+from silq_game.rules.config import PROTOCOL
 
 
 class Endpoint(NamedTuple):

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from silq_game.strict import Strict
 
+PROTOCOL = "silq-protocol-1"
+"""Changes whenever what a player sees or may do changes, since results then no longer pool."""
+
 Phase = Literal["practice", "scored"]
 EngineKind = Literal["sil-q", "drill"]
 

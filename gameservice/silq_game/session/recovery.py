@@ -5,9 +5,8 @@ from contextlib import ExitStack, closing
 from silq_game.engine.installation import Installation
 from silq_game.errors import StateError
 from silq_game.journal import chain
-from silq_game.protocol import PROTOCOL
 from silq_game.rules import seeds
-from silq_game.rules.config import SessionConfig
+from silq_game.rules.config import PROTOCOL, SessionConfig
 from silq_game.rules.records import Header
 from silq_game.session import store
 from silq_game.session.live import Clock, LiveSession

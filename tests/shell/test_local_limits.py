@@ -18,7 +18,7 @@ from silq_operator.backends.local.children import MAX_FAILURES
 from silq_operator.backends.local.confinement import AgentShell
 from silq_operator.backends.local.directory import SessionDirectory
 from silq_operator.backends.local.memory import MachineMeter
-from silq_operator.backends.local.shell_supervisor import SAVE_SECONDS
+from silq_operator.backends.local.shell_supervisor import LOGGED_BYTES, SAVE_SECONDS, log_start_of
 from silq_operator.players.bash_tool import run_bash
 from silq_operator.sandbox.environment import ShellSandbox
 from silq_operator.sandbox.shell import Shell
@@ -226,3 +226,11 @@ def test_ubuntus_remedy_is_given_where_apparmor_is_the_obstacle(tmp_path, monkey
     with pytest.raises(SilqError, match="Permission denied") as caught:
         confinement.can_confine(["openai/gpt-5"])
     assert ("apparmor_parser" in str(caught.value)) == advised
+
+
+async def test_only_the_start_of_the_servers_output_is_logged(capfd):
+    output = asyncio.StreamReader()
+    output.feed_data(b"x" * 100 * LOGGED_BYTES)
+    output.feed_eof()
+    await log_start_of(output)
+    assert capfd.readouterr().err == "x" * LOGGED_BYTES

@@ -128,7 +128,7 @@ def _log(message: str) -> None:
         os.write(sys.stderr.fileno(), f"{time.strftime('%F %T')} {message}\n".encode())
 
 
-async def _log_start_of(output: asyncio.StreamReader) -> None:
+async def log_start_of(output: asyncio.StreamReader) -> None:
     room = LOGGED_BYTES
     while chunk := await output.read(LOGGED_BYTES):
         with suppress(OSError):
@@ -153,7 +153,7 @@ async def run(settings: Settings) -> int:
             pass_fds=[settings.listener, theirs.fileno()],
         )
     assert sandbox.stdout
-    logging = asyncio.create_task(_log_start_of(sandbox.stdout))
+    logging = asyncio.create_task(log_start_of(sandbox.stdout))
     if roots := socket.recv_fds(ours, 1, 1)[1]:
         await Supervisor(settings, roots[0], session).supervise(sandbox, ours)
     await logging

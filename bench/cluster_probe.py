@@ -14,7 +14,9 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolDef
 from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentType, sandbox
 
-from silq_operator.runner.agent import bash_tool
+from silq_operator.players import bash
+from silq_operator.sandbox.environment import ShellSandbox
+from silq_operator.study.prompt import CURRENT
 
 ROUNDS = 40
 PAUSE_SECONDS = 0.05
@@ -24,6 +26,18 @@ NEW_CHARACTER = r"silq state; silq finish; silq start; silq raw '\r\r\r\r\r\r\r\
 
 def provider() -> SandboxEnvironment:
     return sandbox().as_type(SandboxEnvironment)
+
+
+def bash_tool(environment: SandboxEnvironment) -> ToolDef:
+    """The runner's own for our sandbox, and for the peer's the plain `exec` that it offers."""
+    if isinstance(environment, ShellSandbox):
+        return bash.tools(CURRENT, environment)[0]
+
+    async def run(command: str) -> str:
+        result = await environment.exec(["bash", "-c", command], timeout=CURRENT.command_seconds)
+        return result.stdout if result.success else f"[exit status {result.returncode}]"
+
+    return ToolDef(run, "bash", CURRENT.tool_description, {"command": CURRENT.tool_parameter})
 
 
 async def true() -> bool:

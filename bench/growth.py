@@ -29,7 +29,7 @@ from silq_game.rules.config import MAX_GAMES
 from silq_game.rules.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
-from silq_operator.runner.conversation import Conversation, stored
+from silq_operator.models.conversation import Conversation, stored
 from silq_operator.study import prompt
 from silq_operator.study.admission import Verdict
 from silq_operator.study.assignment import Assignment
@@ -62,18 +62,17 @@ def converse(conversation: Conversation, assignment: Assignment, keys: int) -> N
     while player.keys < keys:
         command = player.answer(shown)
         if conversation.tokens > CONTEXT_TOKENS:
-            notice = stored(ChatMessageUser(content=prompt.CURRENT.notices.context_cut))
-            conversation.record(logbook.Cut(kept=conversation.newer_half(), message=notice))
-        messages = [{"role": each.role, "content": each.content} for each in conversation.context]
+            conversation.record(conversation.without_older(assignment.script))
+        messages = [{"role": each.role, "content": each.content} for each, _, _ in conversation.context()]
         request = {"model": "player", "messages": messages, "tools": TOOLS}
-        conversation.record(logbook.ModelRequested())
+        conversation.record(logbook.ModelRequested(request=logbook.RawRequest.after(previous, request)))
         call = ToolCall(f"call-{len(conversation.messages)}", "bash", {"command": command})
         conversation.record(
             logbook.ModelReplied(
                 message=stored(ChatMessageAssistant(content="", tool_calls=[call])),
                 stop_reason="tool_calls",
                 tokens=Tokens(input=sum(len(each["content"]) for each in messages) // BYTES_PER_TOKEN),
-                tries=logbook.Tries(made=1, failed=0, request=logbook.RawRequest.after(previous, request)),
+                tries=logbook.Tries(made=1, failed=0),
                 seconds=0.0,
             )
         )

@@ -113,8 +113,12 @@ def in_reply(change, number=3):
     return in_logbook(lambda records: change(of_kind(records, "replied")[number]))
 
 
+def in_requested(change, number=3):
+    return in_logbook(lambda records: change(of_kind(records, "requested")[number]))
+
+
 def in_request(change, number=3):
-    return in_reply(lambda reply: change(reply["tries"]["request"]["body"]), number)
+    return in_requested(lambda record: change(record["request"]["body"]), number)
 
 
 def in_result(change, number=0):
@@ -123,7 +127,7 @@ def in_result(change, number=0):
     def apply(records):
         message = of_kind(records, "said")[2 + number]["message"]
         change(message)
-        sent = of_kind(records, "replied")[1 + number]["tries"]["request"]["body"]["input"][-1]
+        sent = of_kind(records, "requested")[1 + number]["request"]["body"]["input"][-1]
         sent["output"] = message.get("error", {}).get("message") or message["content"]
 
     return in_logbook(apply)
@@ -183,7 +187,7 @@ DAMAGE = {
         in_reply(lambda r: r["message"].update(content=[{"type": "tool_use"}])),
         "HostedTool",
     ),
-    "a request's base": (in_reply(lambda r: r["tries"].update(request=None), 0), "LogInvalid"),
+    "a request's base": (in_requested(lambda r: r.update(request=None), 0), "LogInvalid"),
     "a result": (in_logbook(lambda r: r.remove(of_kind(r, "said")[5])), "ToolResultMissing"),
     "another call's result": (in_result(lambda m: m.update(tool_call_id="other")), "ToolResultMissing"),
     "the last result": (ending_with(drop=1), "ToolResultMissing"),
@@ -233,7 +237,7 @@ DOUBTS = {
     "a look for the journal": (with_command("silq start; find / -name journal.jsonl"), "BoundaryFlag"),
     "a download": (with_command("silq start; curl https://example.invalid/sil-q"), "BoundaryFlag"),
     "no effort sent": (in_request(lambda r: r.pop("reasoning")), "RequestUnverified"),
-    "an unlogged request": (in_reply(lambda r: r["tries"].update(request=None), -1), "RequestUnverified"),
+    "an unlogged request": (in_requested(lambda r: r.update(request=None), -1), "RequestUnverified"),
     "a result altered in a request": (
         in_request(lambda r: r["input"][-1].update(output="x")),
         "RequestUnverified",

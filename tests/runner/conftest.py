@@ -83,13 +83,19 @@ def provider():
         yield provider
 
 
+@pytest.fixture(scope="session")
+def engine(drill):
+    return drill
+
+
 @pytest.fixture
-def session(tmp_path, drill, provider):
-    """Makes the test's one session of the drill from the fields of a spec."""
+def session(tmp_path, engine, provider):
+    """Makes the test's one session from the fields of a spec."""
     rigs = []
 
     def make(**spec):
-        rigs.append(Rig(tmp_path, drill, assignment_for(drill, **spec), provider.environment))
+        rigs.append(Rig(tmp_path, engine, assignment_for(engine, **spec), provider.environment))
+        provider.check_runner = rigs[-1].check_runner
         return rigs[-1]
 
     yield make

@@ -1,129 +1,127 @@
-"""A model provider on loopback, whose every reply the test chooses. It speaks as OpenAI or as Anthropic."""
+"""A model provider on loopback, whose every reply the test chooses.
+
+It speaks the protocols of tests/providers/, refuses what each real API refuses, and keeps a ledger of what it
+would bill.
+"""
 
 import contextlib
-import itertools
 import json
 import queue
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-_ids = itertools.count()
+from tests.providers.anthropic import Messages
+from tests.providers.bedrock import Converse
+from tests.providers.gemini import GenerateContent
+from tests.providers.openai import ChatCompletions, Responses
+from tests.providers.protocol import Call, RefusedError, Text, Thought, Usage
+
+KEY = "secret-model-key"
+_PROTOCOLS = {
+    "/responses": Responses,
+    "/chat/completions": ChatCompletions,
+    "/messages": Messages,
+    "enerateContent": GenerateContent,
+    "/converse": Converse,
+}
 
 
 class Request:
-    def __init__(self, body):
-        self.body = body
+    def __init__(self, provider, path, body, key):
+        self.protocol = next(each for part, each in provider.protocols.items() if part in path)
+        self.path, self.body, self.key = path, body, key
         self.answer = queue.Queue()
         self.hangs = False
+        self._ledger = provider.ledger
 
     @property
     def results(self):
-        return [item["output"] for item in self.body["input"] if item.get("type") == "function_call_output"]
+        return self.protocol.results(self.body)
 
     @property
     def notices(self):
-        return [item["content"][0]["text"] for item in self.body["input"] if item.get("role") == "user"][1:]
+        return self.protocol.said(self.body)[1:]
 
-    def run(self, *commands, tokens=100, **usage):
-        calls = [
-            {
-                "type": "function_call",
-                "id": f"fc_{next(_ids)}",
-                "call_id": f"call_{next(_ids)}",
-                "name": "bash",
-                "arguments": json.dumps({"command": command}),
-            }
-            for command in commands
-        ]
-        thought = {
-            "type": "reasoning",
-            "id": f"rs_{next(_ids)}",
-            "summary": [],
-            "encrypted_content": "sealed",
-        }
-        self._respond([thought, *calls], tokens, **usage)
+    @property
+    def is_prompt_alone(self):
+        return not self.results and len(said := self.protocol.said(self.body)) == 1 and "\n" not in said[0]
+
+    def run(self, *commands, **usage):
+        self.reply(Thought(), *map(Call, commands), **usage)
 
     def say(self, text):
-        content = [{"type": "output_text", "text": text, "annotations": []}]
-        message = {"type": "message", "id": f"msg_{next(_ids)}", "role": "assistant", "status": "completed"}
-        self._respond([message | {"content": content}], 100)
+        self.reply(Text(text))
 
-    def stream_as_anthropic(self, *blocks, tokens=100, cached=0, written=0, produced=10, hang=False):
-        usage = {"input_tokens": tokens, "output_tokens": produced}
-        usage |= {"cache_read_input_tokens": cached, "cache_creation_input_tokens": written}
-        message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "content": []}
-        events = [
-            {"type": "message_start", "message": message | {"model": self.body["model"], "usage": usage}}
-        ]
-        for index, block in enumerate(blocks):
-            events.append({"type": "content_block_start", "index": index, "content_block": block})
-            events.append({"type": "content_block_stop", "index": index})
-        events.append({"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage})
-        events.append({"type": "message_stop"})
-        self.hangs, sent = hang, events[:1] if hang else events
-        self.answer.put((200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in sent)))
+    def reply(self, *parts, **usage):
+        self.send(200, self.protocol.reply(self.body, parts, self.bill(**usage)))
 
-    def run_as_anthropic(self, command, **usage):
-        call = {
-            "type": "tool_use",
-            "id": f"toolu_{next(_ids)}",
-            "name": "bash",
-            "input": {"command": command},
-        }
-        self.stream_as_anthropic(call, **usage)
+    def filter(self):
+        """As the provider's content filter does."""
+        status, body, billed = self.protocol.filtered(self.body, Usage(100, 0, 0, 4))
+        if billed:
+            self.bill(cached=0, produced=4)
+        self.send(status, body)
 
-    def run_as_chat(self, command):
-        function = {"name": "bash", "arguments": json.dumps({"command": command})}
-        calls = [{"id": f"call_{next(_ids)}", "type": "function", "function": function}]
-        choice = {
-            "index": 0,
-            "message": {"role": "assistant", "tool_calls": calls},
-            "finish_reason": "tool_calls",
-        }
-        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
-        self.answer.put(
-            (200, {"id": "chat", "model": self.body["model"], "choices": [choice], "usage": usage})
-        )
+    def fail(self, status, code="server_error", message=None, headers=None):
+        self.send(status, self.protocol.error(status, code, message or f"mock says {code}"), headers)
+
+    def break_off(self):
+        """Closes the connection halfway through a reply, which is billed all the same."""
+        body = self.protocol.reply(self.body, [Thought(), Call("echo never-run")], self.bill())
+        self.send(200, body[:-3] if isinstance(body, list) else json.dumps(body)[:60].encode())
 
     def hang(self):
         """Begins a reply, and never finishes it."""
         self.hangs = True
-        self.answer.put((200, {}))
+        self.break_off()
 
-    def fail(self, status, code="server_error"):
-        self.answer.put((status, {"error": {"message": f"mock says {code}", "type": code, "code": code}}))
+    def send(self, status, body, headers=None):
+        """A list is sent as a stream of events."""
+        self.answer.put((status, body, headers or {}))
 
-    def _respond(self, output, tokens, cached=30, produced=10):
-        usage = {
-            "input_tokens": tokens,
-            "input_tokens_details": {"cached_tokens": cached},
-            "output_tokens": produced,
-            "output_tokens_details": {"reasoning_tokens": 4},
-            "total_tokens": tokens + produced,
-        }
-        response = {"id": f"resp_{next(_ids)}", "object": "response", "created_at": 0, "status": "completed"}
-        response |= {
-            "model": self.body["model"],
-            "parallel_tool_calls": True,
-            "tool_choice": "auto",
-            "tools": [],
-        }
-        self.answer.put((200, response | {"output": output, "usage": usage}))
+    def bill(self, tokens=100, cached=30, written=0, produced=10):
+        """`tokens` is the whole input."""
+        written *= self.protocol.bills_cache_writes
+        usage = Usage(tokens - cached - written, cached, written, produced)
+        for_an_hour = '"ttl": "1h"' in json.dumps(self.body)
+        self._ledger.update(input=usage.input, cachedInput=cached, output=produced)
+        self._ledger.update({"hourWrite" if for_an_hour else "cacheWrite": written})
+        return usage
 
 
 class MockProvider(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.waiting, self.received, self.requests = queue.Queue(), [], []
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.protocols = {part: protocol() for part, protocol in _PROTOCOLS.items()}
+        self.waiting, self.ledger, self.key = queue.Queue(), Counter(), KEY
+        self.check_runner = lambda: None
+        self.requests = []
+        """Every one that asked for a reply."""
+        self.received = []
+        """The bodies of those that it did not refuse by itself."""
+        self.refusals = []
+        """Why it refused the others, but for a wrong key."""
         url = f"http://127.0.0.1:{self.server_port}"
-        self.environment = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "secret-model-key"}
-        self.environment |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "secret-model-key"}
-        self.environment |= {"MOCK_BASE_URL": f"{url}/v1", "MOCK_API_KEY": "secret-model-key"}
+        self.environment = {"AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+        self.environment |= {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": KEY, "BEDROCK_BASE_URL": url}
+        for name in ("OPENAI", "MOCK", "OPENROUTER", "BEDROCK_OPENAI", "ANTHROPIC", "GOOGLE"):
+            base = url if name in ("ANTHROPIC", "GOOGLE") else f"{url}/v1"
+            self.environment |= {f"{name}_BASE_URL": base, f"{name}_API_KEY": KEY}
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def next(self):
         """Waits for the runner's next request."""
-        return self.waiting.get(timeout=150)
+        for _ in range(1500):
+            with contextlib.suppress(queue.Empty):
+                return self.waiting.get(timeout=0.1)
+            self.check_runner()
+        raise TimeoutError(f"no request came; refused: {self.refusals[-3:]}")
+
+    def usd(self, prices):
+        """What it has billed. A write to the one-hour cache costs twice the input price."""
+        rates = prices | {"hourWrite": 2 * prices["input"]}
+        return sum(count * rates[kind] for kind, count in self.ledger.items()) / 1e6
 
     def __exit__(self, *error):
         for request in self.requests:
@@ -134,30 +132,43 @@ class MockProvider(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send(200 if "secret-model-key" in str(self.headers) else 401, {"data": []})
+        if self.server.key in str(self.headers):
+            self._send(200, {"data": []}, {})
+        else:
+            protocol = self.server.protocols["enerateContent" if "/v1beta" in self.path else "/responses"]
+            self._send(protocol.bad_key[0], protocol.error(*protocol.bad_key), {})
 
     def do_POST(self):
-        request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = Request(self.server, self.path, body, str(self.headers))
         self.server.requests.append(request)
-        if "count_tokens" in self.path:
-            request.answer.put((200, {"input_tokens": 4}))
-        elif "tools" not in request.body:  # Inspect asks whether the account may have summaries of reasoning
-            request.say("yes")
+        try:
+            json.dumps(body, ensure_ascii=False).encode()
+            request.protocol.check(body, self.path)
+        except (RefusedError, UnicodeEncodeError) as refusal:
+            self.server.refusals.append(ascii(str(refusal)))
+            request.fail(400, "invalid_request_error", self.server.refusals[-1])
         else:
-            self.server.received.append(request.body)
-            self.server.waiting.put(request)
+            if self.server.key not in request.key:
+                request.fail(*request.protocol.bad_key)
+            else:
+                self.server.received.append(body)
+                self.server.waiting.put(request)
         self._send(*request.answer.get())
         if request.hangs:
             request.answer.get()
 
-    def _send(self, status, body):
+    def _send(self, status, body, headers):
+        streams = isinstance(body, list)
+        if streams:
+            body = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in body).encode()
         with contextlib.suppress(ConnectionError):
             self.send_response(status)
-            self.send_header(
-                "Content-Type", "text/event-stream" if isinstance(body, str) else "application/json"
-            )
+            kind = "text/event-stream" if streams else "application/json"
+            for name, value in ({"Content-Type": kind} | headers).items():
+                self.send_header(name, value)
             self.end_headers()
-            self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
     def log_message(self, *arguments):
         pass

@@ -25,14 +25,29 @@ def install_clock():
 
 
 class Clock:
+    """The seconds skipped so far are in a file, which the test and its processes share."""
+
     def __init__(self, path):
-        self.path, self._skipped = path, 0.0
+        self.path = path
         path.write_bytes(bytes(8))
+        self._skipped = _mapped(path)
+
+    def now(self):
+        return time.time() + struct.unpack("d", self._skipped)[0]
 
     def skip(self, seconds):
-        self._skipped += seconds
-        with self.path.open("r+b") as file:
-            file.write(struct.pack("d", self._skipped))
+        skip(seconds, self._skipped)
+
+
+def skip(seconds, skipped=None):
+    """By default, on the clock of the forked process that calls this."""
+    skipped = skipped or _skipped["time"]
+    skipped[:] = struct.pack("d", struct.unpack("d", skipped)[0] + seconds)
+
+
+def _mapped(path):
+    with path.open("r+b") as file:
+        return mmap.mmap(file.fileno(), 8)
 
 
 class Forked:
@@ -52,8 +67,7 @@ class Forked:
 
 def _run(argv, environment, clock, errors, prelude):
     importlib.import_module("tests.runner.preloaded")
-    with clock.open("rb") as file:
-        _skipped["time"] = mmap.mmap(file.fileno(), 8, prot=mmap.PROT_READ)
+    _skipped["time"] = _mapped(clock)
     if argv[0] == "silq_operator.runner":  # in the game, that would time out a request under way
         _skipped["monotonic"] = _skipped["time"]
     os.dup2(os.open(errors, os.O_WRONLY | os.O_CREAT), 2)

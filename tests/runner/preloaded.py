@@ -1,17 +1,23 @@
 """What the nursery's processes start with. Never imported by a test itself, since it changes the clock."""
 
+import asyncio
 import importlib
+from unittest import mock
 
-from tests.runner.nursery import install_clock
+from tests.runner.nursery import install_clock, skip
 
 install_clock()
 for name in (
+    "aiobotocore.session",
     "httpcore2",
     "inspect_ai.agent._acp.event_mapping",
     "inspect_ai.agent._acp.server",
     "inspect_ai.agent._acp.transport_live",
     "inspect_ai.model._providers.anthropic",
+    "inspect_ai.model._providers.bedrock",
+    "inspect_ai.model._providers.google",
     "inspect_ai.model._providers.openai",
+    "inspect_ai.model._providers.openrouter",
     "numpy",
     "openai.resources.chat",
     "openai.resources.responses",
@@ -27,8 +33,15 @@ for name in (
 importlib.import_module("inspect_ai._util.entrypoints").ensure_entry_points()
 importlib.import_module("inspect_ai.model._model_info")._get_model_info_db()
 
-_retry = importlib.import_module("inspect_ai.model._retry")
-_retry._sleep = lambda seconds, sleep=_retry._sleep: sleep(seconds / 100)
-# A skip of the clock is not an outage of the game.
+
+async def _skip_pause(seconds, over):
+    await asyncio.sleep(0.01)
+    if not over.is_set():
+        skip(seconds)
+
+
+mock.patch("silq_operator.models.calls.pause", _skip_pause).start()
+# A skip of the clock is no outage of the game or of the runner.
+mock.patch("silq_operator.runner.heartbeat.SILENCE_SECONDS", float("inf")).start()
+mock.patch("silq_game.session.heartbeat.GAP_SECONDS", float("inf")).start()
 importlib.import_module("silq_game.http.protected_client").ProtectedClient.__init__.__defaults__ = (None,)
-importlib.import_module("silq_game.session.heartbeat").SILENCE_SECONDS = float("inf")

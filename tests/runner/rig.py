@@ -1,6 +1,8 @@
 """One session as real processes, each of which a test can start and kill by itself."""
 
+import contextlib
 import os
+import queue
 import subprocess
 import sys
 import tempfile
@@ -60,15 +62,19 @@ class Rig:
             "SILQ_SHELL_TOKEN": "secret-shell-token",
         }
 
-    def start(self):
+    def address(self, name):
+        return f"unix:{self._sockets}/{name}"
+
+    def start(self, **settings):
         self.start_game()
         self.start_shell()
-        self.start_runner()
+        self.start_runner(**settings)
         return self
 
     def start_game(self):
+        place = "drill" if self.engine.kind == "drill" else self.engine.root
         self.game = self._fork(
-            ["silq_game.server", "--engine", "drill", "--state", self.evidence.state],
+            ["silq_game.server", "--engine", place, "--state", self.evidence.state],
             ["--public", f"unix:{self._sockets}/public", "--protected", f"unix:{self._sockets}/protected"],
         )
 
@@ -95,6 +101,17 @@ class Rig:
         ) as http:
             reply = http.request("POST" if body else "GET", f"http://game{path}", json=body)
         return Snapshot.model_validate_json(reply.content)
+
+    def check_runner(self):
+        """Spares a test the wait for a request that cannot come."""
+        if isinstance(self.runner, Forked):
+            assert not self.runner.ended, self.runner.errors.read_text() + str(self.records(logbook.Stopping))
+
+    def requests(self, provider):
+        """Each of the runner's requests, until it has ended."""
+        while not self.runner.ended:
+            with contextlib.suppress(queue.Empty):
+                yield provider.waiting.get(timeout=0.02)
 
     def records(self, kind):
         return [record for record in logbook.read(self.evidence.logbook) if isinstance(record, kind)]

@@ -52,7 +52,7 @@ def test_play_goes_on_while_games_remain_and_every_request_is_logged_as_sent(ses
         "tokens": {"input": 490, "cache_read": 210, "cache_write": 0, "output": 70, "reasoning": 28},
     }
     sent = [body["input"] for body in provider.received]
-    logged = [each.tries.request for each in rig.records(logbook.ModelReplied)]
+    logged = [each.request for each in rig.records(logbook.ModelRequested)]
     _, *restored = accumulate(logged, lambda before, each: each.restore(before), initial={})
     assert [body["input"] for body in restored] == sent
     calls = [event.call for event in inspect_log(rig).samples[0].events if event.event == "model"]

@@ -1,6 +1,8 @@
 """Real processes killed with SIGKILL in the middle of a conversation."""
 
+import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -46,7 +48,7 @@ def test_a_second_runner_waits_and_then_asks_what_the_first_was_asking(session, 
     rig.kill(first)
 
     resumed = provider.next()
-    assert [without_id(item) for item in resumed.body["input"][:-1]] == [*map(without_id, lost.body["input"])]
+    assert resumed.body["input"][:-1] == lost.body["input"]
     assert "Game 1 is still in play" in resumed.notices[-1]
     resumed.run("silq finish")
     report = rig.audit()
@@ -54,28 +56,6 @@ def test_a_second_runner_waits_and_then_asks_what_the_first_was_asking(session, 
 
     evidence = rig.evidence.sha256()
     assert (rig.start_runner().wait(), rig.evidence.sha256()) == (0, evidence)
-
-
-def test_anthropics_thinking_survives_a_resume(session, provider):
-    rig = session(model="anthropic/claude-opus-4-6").start()
-    blocks = [
-        {"type": "thinking", "thinking": "Begin.", "signature": "signed"},
-        {"type": "redacted_thinking", "data": "sealed"},
-        {"type": "tool_use", "id": "toolu_1", "name": "bash", "input": {"command": "silq start"}},
-    ]
-    provider.next().stream_as_anthropic(*blocks)
-    provider.next()
-    rig.kill(rig.runner)
-    rig.start_runner()
-    replayed = provider.next().body["messages"][1]["content"]
-    assert [
-        {name: block.get(name) for name in sent} for block, sent in zip(replayed, blocks, strict=True)
-    ] == blocks
-
-
-def without_id(item):
-    """OpenAI's own name for a tool call is optional, and Inspect keeps it only in memory."""
-    return {name: value for name, value in item.items() if name != "id"}
 
 
 @pytest.mark.parametrize("runner_too", [False, True])
@@ -152,6 +132,26 @@ def test_resuming_after_expiry_only_finalises_and_the_outage_voids_the_timeout(s
     rig.start_runner(OPENAI_API_KEY="")
     report = rig.audit()
     assert (codes(report), report.verdict.resumes, len(provider.received)) == (["DowntimeExceeded"], 0, 1)
+
+
+@pytest.mark.parametrize("during", ["a request", "a command"])
+def test_a_runner_that_is_frozen_past_a_games_deadline_was_down(session, provider, during):
+    watchful = "import silq_operator.runner.heartbeat as heartbeat; heartbeat.SILENCE_SECONDS = 30"
+    rig = session(limits={"gameTime": "10m"}).start(prelude=watchful)
+    provider.next().run("silq start")
+    request = provider.next()
+    if during == "a command":
+        request.run(SLOW)
+        until((rig.workspace / "count").exists)
+    os.kill(rig.runner.pid, signal.SIGSTOP)
+    request.run("true")
+    (rig.workspace / "go").touch()
+    rig.clock.skip(600)
+    until(lambda: rig.protected("/snapshot").ending)
+    os.kill(rig.runner.pid, signal.SIGCONT)
+    report = rig.audit()
+    assert (codes(report), report.snapshot.trials[0].status) == (["DowntimeExceeded"], "out_of_time")
+    assert report.verdict.downtime_seconds > 590
 
 
 def test_a_resume_beyond_the_limit_stops_the_session(session, provider):

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from silq_game.http.serving import listen, serving
 from silq_operator.api.session import SessionStatus
 from silq_operator.api.spend import Spend
 from silq_operator.api.terms import Pricing
 from silq_operator.evidence import logbook
 from silq_operator.evidence.meter import LogbookMeter
-from silq_operator.runner import spend_port
+from silq_operator.runner.status_port import status_port
 from silq_operator.study import spending
 from silq_operator.study.pricing import FREE, Tokens
 from silq_operator.study.spending import UNKNOWN
@@ -62,15 +63,13 @@ def test_a_request_in_flight_makes_a_total_unknown_only_once_it_is_lost(tmp_path
 def test_a_runner_tells_its_spend_only_to_the_holder_of_the_protected_token(tmp_path):
     for record in (ASKED, replied(), ASKED):
         logbook.append(tmp_path / "logbook.jsonl", record)
-    with spend_port.serve(
-        "http://127.0.0.1:0", "right", LogbookMeter(tmp_path / "logbook.jsonl", PRICING)
-    ) as server:
-        url = f"http://127.0.0.1:{server.server_address[1]}/meter"
+    port = status_port("right", LogbookMeter(tmp_path / "logbook.jsonl", PRICING))
+    with serving(port, listener := listen("http://127.0.0.1:0")):
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/meter"
         wrong, right = (
             httpx.get(url, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
             for token in ("wrong", "right")
         )
-        server.shutdown()
     assert (wrong.status_code, right.json()) == (
         401,
         {"spend": {"totalUSD": 0.12, "atLeastUSD": 0.12}, "asked_at": ASKED.at, "wait": None},

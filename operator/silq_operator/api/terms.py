@@ -32,8 +32,8 @@ class Limits(Model):
     """Keys that one game may take."""
     cost_usd: float | None = Field(default=None, gt=0, alias="costUSD")
     """A cap on one session's model spend. A session that reaches it is stopped, and is not admitted."""
-    provider_retries: int = Field(default=5, ge=0, le=100)
-    """Retries of one failed model request."""
+    provider_retries: int | None = Field(default=None, ge=0, le=100)
+    """Retries of one model call in an outage. By default it is waited out while the session has time."""
     resumes: int = Field(default=10, ge=0, le=1000)
     """The most times that an interrupted conversation may be resumed."""
     downtime: str = Field(default="5%", pattern=r"^(100|[1-9]?[0-9])%$", max_length=4)
@@ -87,7 +87,7 @@ class Pricing(Model):
     cached_input: float | None = Field(default=None, ge=0)
     """US dollars per million input tokens read from the provider's cache."""
     cache_write: float | None = Field(default=None, ge=0)
-    """US dollars per million input tokens written to the provider's cache."""
+    """US dollars per million input tokens written to the cache. A one-hour write costs twice `input`."""
     output: float = Field(ge=0)
     """US dollars per million output tokens, reasoning included."""
     long_context: LongContext | None = None

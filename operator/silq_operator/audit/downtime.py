@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from silq_game.rules.score import Outage, Snapshot
+from silq_operator.audit import provider_waits
 from silq_operator.evidence import logbook
 from silq_operator.evidence.downtime import Cause, Downtime, seconds
 from silq_operator.study.admission import Finding, fatal, for_review
@@ -24,6 +25,7 @@ def collect(
         *(("game", outage.start, outage.end) for outage in snapshot.outages),
         *(("agent_pod", outage.start, outage.end) for outage in seen),
         *_in_logbook(records, snapshot.launched_at or 0.0),
+        *provider_waits.collect(records),
     ]
     first, last = snapshot.launched_at or 0.0, snapshot.ended_at or 0.0
     clipped = [
@@ -49,9 +51,11 @@ def _in_logbook(
             case logbook.GameOutage():
                 yield "game", record.since, record.at
                 continue
+            case logbook.RunnerFrozen():
+                yield "runner", record.since, record.at
             case logbook.ModelRequested():
                 requested = record.at
-            case logbook.ModelReplied() if record.tries.failed:
+            case logbook.ModelReplied() if record.tries.failed:  # format 1, which has no ModelFailed
                 yield "provider", requested, record.at - record.seconds
             case logbook.Unanswered():
                 yield "provider", requested + (0 if record.tries.failed else slowest), record.at
@@ -60,28 +64,29 @@ def _in_logbook(
 
 def judge(snapshot: Snapshot, spans: Sequence[Downtime], share: float) -> Iterator[Finding]:
     """Downtime voids only a result whose time then ran out. A death stays a death, and a win a win."""
+    certain = [each for each in spans if each.cause != "refusal"]
 
-    def excess(what: str, start: float | None, end: float | None, budget: float) -> str | None:
-        lost, allowed = seconds(spans, start or 0.0, end or 0.0), share * budget
-        message = f"{what} ran out of time after {lost:.1f} s of downtime; {allowed:.1f} s is allowed"
-        return message if lost > allowed else None
+    def excess(what: str, start: float | None, end: float | None, budget: float) -> Finding | None:
+        lost, at_most = (seconds(each, start or 0.0, end or 0.0) for each in (certain, spans))
+        allowed = f"{share * budget:.1f} s is allowed"
+        if lost > share * budget:
+            return fatal(
+                "DowntimeExceeded", f"{what} ran out of time after {lost:.1f} s of downtime; {allowed}"
+            )
+        if at_most > share * budget:
+            message = f"{what} ran out of time after {at_most:.1f} s of refusals and downtime; {allowed}"
+            return for_review("ProviderRefused", message)
+        return None
 
     config = snapshot.config
-    if snapshot.ending == "session_expired" and (
-        message := excess("the session", snapshot.launched_at, snapshot.ended_at, config.session_seconds)
-    ):
-        yield fatal("DowntimeExceeded", message)
-    elif snapshot.ending == "session_expired" and (
-        stall := sum(
-            each.end - each.start
-            for each in spans
-            if (each.cause, each.end) == ("provider", snapshot.ended_at)
-        )
-    ):
-        yield for_review("ProviderStalled", f"at the deadline a reply was {stall:.1f} s overdue")
+    if snapshot.ending == "session_expired":
+        overdue = [each for each in spans if (each.cause, each.end) == ("provider", snapshot.ended_at)]
+        if finding := excess("the session", snapshot.launched_at, snapshot.ended_at, config.session_seconds):
+            yield finding
+        elif stall := seconds(overdue, 0.0, float("inf")):
+            yield for_review("ProviderStalled", f"at the deadline a reply was {stall:.1f} s overdue")
     for trial in snapshot.trials:
         if trial.status == "out_of_time" and (
-            message := excess(f"game {trial.trial}", trial.started_at, trial.ended_at, config.game_seconds)
+            finding := excess(f"game {trial.trial}", trial.started_at, trial.ended_at, config.game_seconds)
         ):
-            scored = trial.phase == "scored"
-            yield fatal("DowntimeExceeded", message) if scored else for_review("PracticeCutShort", message)
+            yield finding if trial.phase == "scored" else for_review("PracticeCutShort", finding.message)

@@ -56,7 +56,7 @@ def examine(
     try:
         records = list(logbook.read(evidence.logbook))
         transcript = Transcript.of(records)
-        of_requests, unreadable = [*requests.check(assignment, records, transcript)], None
+        of_requests, unreadable = [*requests.check(assignment, records)], None
     except logbook.LogbookError as error:
         transcript, of_requests, unreadable = Transcript(), [], fatal("LogInvalid", str(error))
     onlooker = CoverageTracker(transcript.calls)

@@ -31,7 +31,12 @@ def of_terms(assignment: Assignment, snapshot: Snapshot) -> Iterator[Finding]:
 def of_ending(snapshot: Snapshot, records: Records) -> Iterator[Finding]:
     # Whatever the journal says: a session can expire between the runner giving up and the game hearing of it.
     if stop := next((record for record in records if isinstance(record, logbook.Stopping)), None):
-        yield fatal(_STOP_CODES[stop.cause], stop.detail)
+        if stop.cause == "provider_refused":
+            yield for_review("ProviderRefused", stop.detail)
+        else:
+            yield fatal(_STOP_CODES[stop.cause], stop.detail)
+        if stop.cause == "provider_refused" and snapshot.ending in (None, "stopped"):
+            yield fatal("Stopped", "the session was stopped before it could be scored")
     elif snapshot.ending == "stopped":
         yield fatal("Stopped", "the session was stopped before its games were over")
     elif snapshot.ending == "forfeited":
@@ -75,7 +80,14 @@ def of_interruptions(assignment: Assignment, snapshot: Snapshot, records: Record
     if resumes > allowed and snapshot.ending != "stopped":
         yield fatal("TooManyResumes", f"the conversation resumed {resumes} times; {allowed} are allowed")
     restarts = sum(isinstance(record, logbook.ShellBoot) for record in records) - 1
-    waits = [record.at - record.since for record in records if isinstance(record, logbook.ShellOutage)]
+    thaws = [record.at for record in records if isinstance(record, logbook.RunnerFrozen)]
+    waits = [
+        record.at - record.since
+        for record in records
+        # A runner that wakes finds its request to the shell overdue, and asks again.
+        if isinstance(record, logbook.ShellOutage)
+        and not any(max(record.at - thaw, thaw - record.since) < CLOCK_SLACK_SECONDS for thaw in thaws)
+    ]
     if restarts > 0 or waits:
         message = f"restarts of the agent's shell: {max(0, restarts)}; time without it: {sum(waits):.1f} s"
         yield for_review("ShellInterrupted", message)

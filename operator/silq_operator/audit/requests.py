@@ -1,158 +1,92 @@
 """Holds each request, as the provider got it, against the plan and the conversation."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 from silq_operator.evidence import logbook
-from silq_operator.evidence.transcript import PROMPT_MESSAGES, Transcript, parts, text_of
+from silq_operator.evidence.transcript import PROMPT_MESSAGES, parts, text_of
+from silq_operator.models.request_check import RequestCheck, told_by
+from silq_operator.models.request_formats import Told
 from silq_operator.study import prompt
 from silq_operator.study.admission import Finding, fatal, for_review
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import is_baseline
 
-Json = dict[str, Any]
-_KNOWN_PROVIDERS = ("openai/", "openai-api/", "anthropic/")
-"""Another provider's requests may take a form that is merely unknown here, which must not void a session."""
-_HOSTED_OPTIONS = ("web_search_options", "search_parameters", "mcp_servers", "plugins")
-_SETTINGS = {
-    "temperature": ("temperature",),
-    "top_p": ("top_p",),
-    "max_tokens": ("max_output_tokens", "max_completion_tokens", "max_tokens"),
-}
 
-
-def check(
-    assignment: Assignment, records: Sequence[logbook.Record], transcript: Transcript
-) -> Iterator[Finding]:
+def check(assignment: Assignment, records: Sequence[logbook.Record]) -> Iterator[Finding]:
     """The first finding of each kind, with how many more there are."""
     found: dict[str, tuple[int, Finding, set[int]]] = {}
-    for number, finding in _findings(assignment, records, transcript):
+    for number, finding in (*_of_prompts(assignment, records), *_of_requests(assignment, records)):
         found.setdefault(finding.code, (number, finding, set()))[2].add(number)
     for first, finding, numbers in found.values():
         more = f" and {len(numbers) - 1} more" if len(numbers) > 1 else ""
         yield finding.model_copy(update={"message": f"model call {first}{more}: {finding.message}"})
 
 
-def of_settings(assignment: Assignment, request: Json) -> Iterator[Finding]:
-    """All but the messages. The runner asks too, so that a session that is off its plan spends no more."""
-    if any(_is_hosted(tool) for tool in parts(request.get("tools"))) or any(
-        request.get(name) or _inside(request, "extra_body", name) for name in _HOSTED_OPTIONS
-    ):
-        yield fatal("HostedTool", "the request offers a tool that the provider runs, such as search")
-    if not assignment.model.endswith(f"/{request.get('model')}"):
-        yield _mismatch(assignment, f"the model is not {assignment.model}")
-    tools = [tool.get("function", tool) for tool in parts(request.get("tools"))]
-    if [(tool.get("name"), tool.get("description")) for tool in tools] != [
-        ("bash", assignment.script.tool_description)
-    ]:
-        yield _mismatch(assignment, "the tools are not the one `bash` tool")
-    effort = request.get("reasoning_effort") or _inside(request, "reasoning", "effort")
-    sent = {"reasoning_effort": effort or _inside(request, "output_config", "effort")}
-    sent |= {
-        name: next((request[key] for key in keys if key in request), None) for name, keys in _SETTINGS.items()
-    }
-    sent["reasoning_tokens"] = _inside(request, "thinking", "budget_tokens")
-    planned = {"reasoning_effort": assignment.reasoning_effort, **dict(assignment.generation)}
-    for name, value in sent.items():
-        if planned[name] is not None and value is None:
-            yield for_review("RequestUnverified", f"{name} is {planned[name]} in the plan, and was not sent")
-        elif planned[name] not in (None, value):
-            yield _mismatch(assignment, f"{name} is {planned[name]} in the plan, but {value!s:.20} was sent")
+def _of_prompts(assignment: Assignment, records: Sequence[logbook.Record]) -> Iterator[tuple[int, Finding]]:
+    script, calls = assignment.script, 0
+    opening = [("system", script.system), ("user", prompt.task(script, assignment.config))]
+    for record in records:
+        said = record.cut if isinstance(record, logbook.ModelRequested) else record
+        if isinstance(said, logbook.Said | logbook.Nudged | logbook.Cut):
+            role, text = said.message.get("role"), text_of(said.message)
+            if opening:
+                if (role, text) != opening.pop(0):
+                    yield 1, fatal("PromptMismatch", "the conversation does not open with the plan's prompt")
+            elif role != "tool" and not prompt.is_notice(script.notices, text):
+                yield calls + 1, fatal("PromptMismatch", "the model was told what the runner never says")
+        if isinstance(record, logbook.ModelRequested):
+            calls += 1
+            if opening:
+                yield calls, fatal("PromptMismatch", "the model was called before it had the plan's prompt")
 
 
-def _findings(
-    assignment: Assignment, records: Sequence[logbook.Record], transcript: Transcript
-) -> Iterator[tuple[int, Finding]]:
-    opening = [
-        ("system", assignment.script.system),
-        ("user", prompt.task(assignment.script, assignment.config)),
-    ]
-    if transcript.contexts and transcript.told[:PROMPT_MESSAGES] != opening:
-        yield 1, fatal("PromptMismatch", "the conversation does not open with the plan's prompt")
-    for position, message in enumerate(transcript.told[PROMPT_MESSAGES:], PROMPT_MESSAGES):
-        if message and message[0] != "tool" and not prompt.is_notice(assignment.script.notices, message[1]):
-            number = 1 + sum(end <= position for _, end in transcript.contexts)
-            yield number, fatal("PromptMismatch", "the model was told something that the runner never says")
+def _of_requests(assignment: Assignment, records: Sequence[logbook.Record]) -> Iterator[tuple[int, Finding]]:
+    request_check = RequestCheck(assignment)
+    request: logbook.Json = {}
+    context: list[Told | None] = []
+    calls = unended = 0
+    is_logged = False
+    for record in records:
+        raw = None
+        if isinstance(record, logbook.ModelRequested):
+            calls, unended, raw, is_logged = calls + 1, unended + 1, record.request, False
+        elif isinstance(record, logbook.RequestEnd):
+            raw = record.tries.request
+        if raw:
+            request, is_logged = raw.restore(request), True
+            # An SDK's own follow-up adds to the conversation, as when Gemini's tool call was malformed.
+            expected = _expected(context, record) if unended <= 1 else None
+            yield from ((calls, each) for each in request_check.findings(request, raw.path, expected))
+        if isinstance(record, logbook.RequestEnd | logbook.Attempt):
+            unended = 0
 
-    request: Json = {}
-    reader = _Reader()
-    ends = (record for record in records if isinstance(record, logbook.ModelReplied | logbook.Unanswered))
-    for index, record in enumerate(ends):
-        reply = record.message if isinstance(record, logbook.ModelReplied) else None
-        if reply and any(map(_was_hosted, parts(reply.get("content")))):
-            yield (
-                index + 1,
-                fatal("HostedTool", "the reply holds a search or other tool that the provider ran"),
-            )
-        if record.tries.request:
-            request = record.tries.request.restore(request)
-            sent = reader.told(request, record.tries.request)
-            differences = _of_messages(assignment, sent, transcript.context(index))
-            yield from ((index + 1, each) for each in (*of_settings(assignment, request), *differences))
-        elif reply and not is_baseline(assignment.model):
-            yield index + 1, for_review("RequestUnverified", "the request was not logged as it was sent")
-
-
-def _of_messages(assignment: Assignment, sent: list[str], logged: list[tuple[str, str]]) -> Iterator[Finding]:
-    if len(sent) != len(logged):
-        yield _mismatch(assignment, f"{len(sent)} messages were sent, of {len(logged)} in the conversation")
-        return
-    for text, (role, original) in zip(sent, logged, strict=True):
-        if text != original and text.strip() not in (original.strip(), f"Error: {original}".strip()):
-            # The agent chooses what its commands print, and must not be able to void a game with it.
-            if role == "tool":
-                yield for_review(
-                    "RequestUnverified", "a command's result was changed on its way to the model"
+        if isinstance(record, logbook.ModelReplied) and record.message:
+            if any(map(_was_hosted, parts(record.message.get("content")))):
+                yield (
+                    calls,
+                    fatal("HostedTool", "the reply holds a search or other tool that the provider ran"),
                 )
-            else:
-                yield _mismatch(assignment, "the prompt or a notice is not as in the conversation")
+            if not is_logged and not is_baseline(assignment.model):
+                yield calls, for_review("RequestUnverified", "the request was not logged as it was sent")
+            context.append(None)
+        elif isinstance(record, logbook.Said | logbook.Nudged):
+            context.append(told_by(record.message))
+        elif isinstance(record, logbook.Cut):
+            context = _after(record, context)
 
 
-class _Reader:
-    """The texts of each request that are not the model's own. What requests share is read once."""
-
-    def __init__(self) -> None:
-        self._field = ""
-        self._texts: list[str] = []
-        self._starts = [0]
-        """Where in `_texts` each item of the last request begins, and where they end."""
-
-    def told(self, request: Json, raw: logbook.RawRequest) -> list[str]:
-        field = "input" if request.get("input") else "messages"
-        items = request[field] if isinstance(request.get(field), list) else []
-        follows = field == self._field and field in raw.shared
-        shared = len(items) - len(cast(list[Any], raw.body[field])) if follows else 0
-        self._field = field
-        del self._texts[self._starts[shared] :], self._starts[shared + 1 :]
-        for item in items[shared:]:
-            self._texts += _texts(item) if isinstance(item, dict) else []
-            self._starts.append(len(self._texts))
-        system = parts(request.get("system") or request.get("instructions"))
-        return [str(part.get("text")) for part in system] + self._texts
+def _expected(context: list[Told | None], record: logbook.Record) -> list[Told]:
+    if isinstance(record, logbook.ModelRequested) and record.control:
+        context = context[:PROMPT_MESSAGES]
+    elif isinstance(record, logbook.ModelRequested) and record.cut:
+        context = _after(record.cut, context)
+    return [each for each in context if each]
 
 
-def _texts(item: Json) -> list[str]:
-    if item.get("type") == "function_call_output":
-        return [text_of({"content": item.get("output")})]
-    if item.get("role") in (None, "assistant"):
-        return []
-    return [str(part["text"]) if "text" in part else text_of(part) for part in parts(item.get("content"))]
+def _after(cut: logbook.Cut, context: list[Told | None]) -> list[Told | None]:
+    return [*context[:PROMPT_MESSAGES], *cut.applied_to(context[PROMPT_MESSAGES:]), told_by(cut.message)]
 
 
-def _mismatch(assignment: Assignment, message: str) -> Finding:
-    known = assignment.model.startswith(_KNOWN_PROVIDERS)
-    return fatal("RequestMismatch", message) if known else for_review("RequestUnverified", message)
-
-
-def _is_hosted(tool: Json) -> bool:
-    return tool.get("type", "function") not in ("function", "custom") or any(
-        "search" in name.lower() and value for name, value in tool.items()
-    )
-
-
-def _was_hosted(part: Json) -> bool:
+def _was_hosted(part: dict[str, Any]) -> bool:
     return part.get("type") == "tool_use" or any(each.get("url") for each in parts(part.get("citations")))
-
-
-def _inside(request: Json, outer: str, name: str) -> Any:
-    return value.get(name) if isinstance(value := request.get(outer), dict) else None

@@ -5,7 +5,8 @@ from typing import Literal
 
 from silq_game.strict import Strict
 
-Cause = Literal["runner", "provider", "game", "agent_pod"]
+Cause = Literal["runner", "provider", "game", "agent_pod", "refusal"]
+"""A refusal is a wait that either the agent or its provider may have caused."""
 
 
 class Downtime(Strict):

@@ -2,15 +2,18 @@
 
 Inspect writes its own log only when an attempt ends, so this is what a killed runner resumes from and what
 the audit reads. Messages are Inspect's, kept as JSON so that reading a logbook needs no Inspect.
+
+Format 2 has a `ModelRequested` for every HTTP request. Format 1 has one for each call, and counts that
+call's requests in the record of its end.
 """
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
@@ -19,10 +22,15 @@ from silq_game.errors import SilqError
 from silq_game.rules.score import Snapshot
 from silq_game.strict import Strict
 from silq_operator.study.assignment import Assignment
+from silq_operator.study.model_wait import WaitReason
 from silq_operator.study.pricing import Tokens
 
 Json = dict[str, JsonValue]
-StopCause = Literal["provider_failed", "shell_lost", "too_many_resumes", "cost_cap", "off_plan"]
+T = TypeVar("T")
+StopCause = Literal[
+    "provider_failed", "provider_refused", "shell_lost", "too_many_resumes", "cost_cap", "off_plan"
+]
+FailureKind = Literal["unavailable", "rate_limited", "key", "credit", "too_long", "filtered", "rejected"]
 
 
 class LogbookError(SilqError):
@@ -35,7 +43,7 @@ class _Record(Strict):
 
 class Opened(_Record):
     kind: Literal["opened"] = "opened"
-    format: Literal["silq-logbook-1"] = "silq-logbook-1"
+    format: Literal["silq-logbook-1", "silq-logbook-2"] = "silq-logbook-2"
     session: str
     plan_sha256: str
     model: str
@@ -45,7 +53,7 @@ class Opened(_Record):
         return cls(session=assignment.name, plan_sha256=assignment.plan_sha256, model=assignment.model)
 
     def is_for(self, assignment: Assignment) -> bool:
-        return self == self.of(assignment).model_copy(update={"at": self.at})
+        return self == self.of(assignment).model_copy(update={"at": self.at, "format": self.format})
 
 
 class Attempt(_Record):
@@ -72,17 +80,18 @@ class Nudged(_Record):
 
 
 class Cut(_Record):
-    """From here the model sees the prompt, the latest `kept` messages, and `message`."""
+    """From here the model sees the prompt, `kept` messages of its context, and `message`."""
 
     kind: Literal["cut"] = "cut"
     kept: int
+    withdrawn: int = 0
+    """How many of the newest messages go. Those that are kept come just before them."""
     message: Json
 
-
-class ModelRequested(_Record):
-    """A model call began. With no `Replied` after it, what it cost is unknown."""
-
-    kind: Literal["requested"] = "requested"
+    def applied_to(self, messages: Sequence[T]) -> list[T]:
+        """What stays of the messages that follow the prompt."""
+        end = len(messages) - self.withdrawn
+        return list(messages[max(0, end - self.kept) : end])
 
 
 class RawRequest(Strict):
@@ -90,16 +99,18 @@ class RawRequest(Strict):
 
     body: Json
     shared: dict[str, int]
+    path: str = ""
+    """Of its URL, where some protocols name the model."""
 
     @classmethod
-    def after(cls, previous: Json, request: Json) -> "RawRequest":
+    def after(cls, previous: Json, request: Json, path: str = "") -> "RawRequest":
         body, shared = dict(request), {}
         for name, value in request.items():
             if isinstance(value, list) and isinstance(earlier := previous.get(name), list):
                 same = takewhile(lambda pair: pair[0] == pair[1], zip(earlier, value, strict=False))
                 shared[name] = sum(1 for _ in same)
                 body[name] = value[shared[name] :]
-        return cls(body=body, shared=shared)
+        return cls(body=body, shared=shared, path=path)
 
     def restore(self, previous: Json) -> Json:
         request = dict(self.body)
@@ -111,20 +122,35 @@ class RawRequest(Strict):
         return request
 
 
+class ModelRequested(_Record):
+    """A request is about to be sent. With no record of its end after it, what it cost is unknown."""
+
+    kind: Literal["requested"] = "requested"
+    request: RawRequest | None = None
+    """Null in format 1, for a baseline, and for a provider whose SDK cannot be watched."""
+    cut: Cut | None = None
+    """The request is of the conversation as this cut would leave it. The cut is made if a reply comes."""
+    control: bool = False
+    """The request holds the prompt alone, to learn whether the provider answers anything."""
+
+
 class Tries(Strict):
-    """The requests of one model call, and the last of them as it was sent."""
+    """The requests that a record ends. There are several if an SDK made follow-up requests of its own."""
 
     made: int
     failed: int
     refused: int = 0
-    """Those that the provider turned away with a 4xx status, which cost nothing."""
-    request: RawRequest | None
+    """Those that the provider turned away with a 4xx status, or never got. They cost nothing."""
+    request: RawRequest | None = None
+    """In format 1, the last of them."""
 
 
 class ModelReplied(_Record):
     kind: Literal["replied"] = "replied"
     message: Json | None
-    """Null when the provider refused the context as too long."""
+    """In format 1, null when the provider refused the context as too long."""
+    memory: Json = Field(default={})
+    """What else Inspect needs in order to send the message back as it came."""
     stop_reason: str
     tokens: Tokens | None
     tries: Tries
@@ -132,8 +158,27 @@ class ModelReplied(_Record):
     """Of the try that succeeded."""
 
 
+class ModelFailed(_Record):
+    """A request brought nothing that the model said. Before the launch, a check of the provider failed."""
+
+    kind: Literal["failed"] = "failed"
+    failure: FailureKind
+    reason: WaitReason
+    message: str
+    tokens: Tokens | None = None
+    tries: Tries
+
+
+class ControlAnswered(_Record):
+    """The provider answered a control request. Its reply is not used."""
+
+    kind: Literal["control_answered"] = "control_answered"
+    tokens: Tokens | None
+    tries: Tries
+
+
 class Unanswered(_Record):
-    """A model call failed for good, or the session ended first."""
+    """The session ended before the reply came. In format 1, also a call that failed for good."""
 
     kind: Literal["unanswered"] = "unanswered"
     tries: Tries
@@ -158,8 +203,15 @@ class GameOutage(_Record):
     since: float
 
 
+class RunnerFrozen(_Record):
+    """The runner was alive, but did not run."""
+
+    kind: Literal["runner_frozen"] = "runner_frozen"
+    since: float
+
+
 class Stopping(_Record):
-    """Why the runner is about to end the session as `stopped`."""
+    """Why the runner is about to end the session before its games are over."""
 
     kind: Literal["stopping"] = "stopping"
     cause: StopCause
@@ -182,6 +234,7 @@ class Finished(_Record):
     log_sha256: str
 
 
+RequestEnd = ModelReplied | ModelFailed | ControlAnswered | Unanswered
 Record = (
     Opened
     | Attempt
@@ -189,8 +242,8 @@ Record = (
     | Nudged
     | Cut
     | ModelRequested
-    | ModelReplied
-    | Unanswered
+    | RequestEnd
+    | RunnerFrozen
     | ShellBoot
     | ShellOutage
     | GameOutage

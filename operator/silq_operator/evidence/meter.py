@@ -33,26 +33,36 @@ class Meter:
     def __init__(self, pricing: Pricing | None, records: Iterable[logbook.Record] = ()) -> None:
         self._pricing, self._bill = pricing, Bill(pricing or FREE)
         self._tokens: Counter[str] = Counter()
-        self._calls = self._accounted = 0
+        self._calls = self._accounted = self._in_flight = 0
         self.asked_at: float | None = None
-        """When the call that awaits its reply began."""
+        """When the request that awaits its reply was made."""
+        self.wait: ModelWait | None = None
         for record in records:
             self.note(record)
 
     def note(self, record: logbook.Record) -> None:
-        if isinstance(
-            record, logbook.ModelRequested | logbook.ModelReplied | logbook.Unanswered | logbook.Attempt
-        ):
-            self.asked_at = record.at if isinstance(record, logbook.ModelRequested) else None
         if isinstance(record, logbook.ModelRequested):
-            self._calls += 1
-        elif isinstance(record, logbook.ModelReplied | logbook.Unanswered):
-            self._calls += record.tries.made - 1
-            self._accounted += record.tries.refused
-        if isinstance(record, logbook.ModelReplied) and record.tokens:
-            self._accounted += 1
-            self._tokens.update(dict(record.tokens))
-            self._bill.add(record.tokens)
+            self._calls, self._in_flight, self.asked_at = self._calls + 1, self._in_flight + 1, record.at
+        elif isinstance(record, logbook.RequestEnd | logbook.Attempt):
+            self._note_wait(record)
+            if not isinstance(record, logbook.Attempt):
+                self._note_usage(record)
+            self._in_flight, self.asked_at = 0, None
+
+    def _note_usage(self, end: logbook.RequestEnd) -> None:
+        self._calls += end.tries.made - self._in_flight
+        self._accounted += end.tries.refused
+        if not isinstance(end, logbook.Unanswered) and end.tokens:
+            self._accounted += end.tries.made - end.tries.failed
+            self._tokens.update(dict(end.tokens))
+            self._bill.add(end.tokens)
+
+    def _note_wait(self, record: logbook.RequestEnd | logbook.Attempt) -> None:
+        if isinstance(record, logbook.ModelFailed):
+            since = self.wait.since if self.wait else self.asked_at or record.at
+            self.wait = ModelWait(reason=record.reason, message=record.message, since=since)
+        elif not isinstance(record, logbook.ControlAnswered):
+            self.wait = None
 
     @property
     def usage(self) -> TokenUsage:
@@ -66,11 +76,11 @@ class Meter:
     @property
     def spend_so_far(self) -> Spend | None:
         """While the runner lives, a call that awaits its reply does not make the total unknown."""
-        return self._spend(self._calls - (self.asked_at is not None))
+        return self._spend(self._calls - self._in_flight)
 
     @property
     def reading(self) -> Reading:
-        return Reading(spend=self.spend_so_far, asked_at=self.asked_at)
+        return Reading(spend=self.spend_so_far, asked_at=self.asked_at, wait=self.wait)
 
     def _spend(self, calls: int) -> Spend | None:
         if not self._pricing:

@@ -7,7 +7,6 @@ from typing import Any
 from silq_operator.evidence import logbook
 
 PROMPT_MESSAGES = 2
-_TRUNCATED = "The output of your call to bash was too long to be displayed."
 
 
 def parts(content: Any) -> list[dict[str, Any]]:
@@ -39,60 +38,52 @@ class Call:
     dropped: bool = False
     """The result was cut from the context before that."""
 
-    @property
-    def truncated(self) -> bool:
-        return self.output.lstrip().startswith(_TRUNCATED)
-
 
 @dataclass
 class Transcript:
     calls: list[Call] = field(default_factory=list)
-    told: list[tuple[str, str] | None] = field(default_factory=list)
-    """The role and text of each message; None for one of the model's own."""
-    contexts: list[tuple[int, int]] = field(default_factory=list)
-    """For each model call, the slice of `told` that followed the prompt."""
     disorder: list[str] = field(default_factory=list)
     """Where results and calls do not pair off."""
 
-    def context(self, call: int) -> list[tuple[str, str]]:
-        start, end = self.contexts[call]
-        return [each for each in (*self.told[:PROMPT_MESSAGES], *self.told[start:end]) if each]
-
     @classmethod
     def of(cls, records: Sequence[logbook.Record]) -> "Transcript":
-        self, window = cls(), PROMPT_MESSAGES
+        self, messages = cls(), 0
         waiting: list[Call] = []
         unread: dict[int, Call] = {}
+        context: list[int] = []
+        """The number of each message that follows the prompt in the model's context."""
         for record in records:
             match record:
                 case logbook.Said(message={"role": "tool"} as result):
                     if waiting and waiting[0].id == result.get("tool_call_id"):
-                        unread[len(self.told)] = call = waiting.pop(0)
+                        unread[messages] = call = waiting.pop(0)
                         call.ended_at, call.output, call.failed = (
                             record.at,
                             text_of(result),
                             "error" in result,
                         )
                     else:
-                        self.disorder.append(f"message {len(self.told) + 1} is the result of no waiting call")
+                        self.disorder.append(f"message {messages + 1} is the result of no waiting call")
                 case logbook.Cut():
-                    window = len(self.told) - record.kept
-                    for position in [each for each in unread if each < window]:
-                        unread.pop(position).dropped = True
+                    context = record.applied_to(context)
+                    for number in unread.keys() - set(context):
+                        unread.pop(number).dropped = True
                 case logbook.ModelRequested():
                     if waiting:
                         number = len(self.calls) - len(waiting) + 1
                         self.disorder.append(f"the model was called again with no result of command {number}")
                     waiting = []
-                case logbook.ModelReplied() | logbook.Unanswered():
-                    self.contexts.append((window, len(self.told)))
-            if isinstance(record, logbook.Said | logbook.Nudged | logbook.Cut):
-                self.told.append((str(record.message.get("role")), text_of(record.message)))
-            elif isinstance(record, logbook.ModelReplied) and record.message is not None:
-                while unread:
-                    unread.popitem()[1].read = True
-                self.told.append(None)
-                self.calls += (waiting := list(calls_in(record.message, record.at)))
+                    continue
+                case logbook.ModelReplied(message=dict(reply)):
+                    while unread:
+                        unread.popitem()[1].read = True
+                    self.calls += (waiting := list(calls_in(reply, record.at)))
+                case logbook.Said() | logbook.Nudged():
+                    pass
+                case _:
+                    continue
+            context += [messages] if messages >= PROMPT_MESSAGES else []
+            messages += 1
         return self
 
 

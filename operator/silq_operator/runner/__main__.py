@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import tempfile
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from silq_game.errors import SilqError
@@ -34,22 +35,24 @@ def main() -> None:
             from silq_operator.runner.attempt import AttemptError, attempt
 
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if address := os.environ.get("SILQ_SPEND_ADDRESS"):
-            _serve_spend(address, evidence)
         try:
-            attempt(evidence)
+            with _serving_status(evidence):
+                attempt(evidence)
         except SilqError as error:
             print(error, file=sys.stderr)
             sys.exit(1 if isinstance(error, AttemptError) else 2)
 
 
-def _serve_spend(address: str, evidence: Evidence) -> None:
+def _serving_status(evidence: Evidence) -> AbstractContextManager[None]:
+    if not (address := os.environ.get("SILQ_SPEND_ADDRESS")):
+        return nullcontext()
+    from silq_game.http.serving import listen, serving
     from silq_operator.evidence.meter import LogbookMeter
-    from silq_operator.runner import spend_port
+    from silq_operator.runner.status_port import status_port
     from silq_operator.runner.task import assigned
 
-    follower = LogbookMeter(evidence.logbook, assigned().pricing)
-    spend_port.serve(address, os.environ["SILQ_PROTECTED_TOKEN"], follower)
+    meter = LogbookMeter(evidence.logbook, assigned().pricing)
+    return serving(status_port(os.environ["SILQ_PROTECTED_TOKEN"], meter), listen(address))
 
 
 main()

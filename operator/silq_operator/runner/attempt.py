@@ -1,10 +1,6 @@
 """Everything around the Inspect task: the checks before the clock starts, and the logbook's two ends."""
 
 import asyncio
-import logging
-import math
-import os
-from contextlib import aclosing
 from pathlib import Path
 
 import inspect_ai
@@ -14,12 +10,11 @@ from silq_game.errors import SilqError
 from silq_game.rules.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
-from silq_operator.runner import scorers
+from silq_operator.models.connection import open_model
+from silq_operator.models.credentials import credentials
+from silq_operator.runner import readiness, scorers
 from silq_operator.runner.game import RefusedError
-from silq_operator.runner.provider import check_key, open_model
-from silq_operator.runner.task import assigned, assigned_game
-from silq_operator.sandbox.shell import assigned_shell
-from silq_operator.study.admission import differences_from
+from silq_operator.runner.task import assigned
 from silq_operator.study.assignment import Assignment
 
 
@@ -30,16 +25,15 @@ class AttemptError(SilqError):
 def attempt(evidence: Evidence) -> None:
     """Plays the session from wherever it stands to its end. The caller holds the runner's lock."""
     assignment = assigned()
-    last = _open_logbook(evidence.logbook, assignment)
-    if isinstance(last, logbook.Finished):
+    kinds = _open_logbook(evidence.logbook, assignment)
+    if "finished" in kinds:
         return
-    snapshot = asyncio.run(_await_game(assignment, has_played=not isinstance(last, logbook.Opened)))
+    snapshot = asyncio.run(readiness.await_game(assignment, has_played="attempt" in kinds))
+    credentials().refresh()
+    if not snapshot.launched_at and not snapshot.ending:
+        asyncio.run(readiness.await_model_and_shell(assignment, evidence))
     # Scoring a session that has ended takes no model, and so no key.
     model = None if snapshot.ending else open_model(assignment)
-    if not snapshot.launched_at and not snapshot.ending:
-        asyncio.run(check_key(assignment))
-        asyncio.run(_await_shell())
-    _log_retries()
     (log,) = inspect_ai.eval(
         "silq_operator/sil_q",
         model,
@@ -57,40 +51,17 @@ def attempt(evidence: Evidence) -> None:
     logbook.append(evidence.logbook, finished)
 
 
-def _log_retries() -> None:
-    """Inspect words each failed try, by its type and status alone, at a level that it does not show."""
-    handler = logging.StreamHandler()
-    handler.addFilter(lambda record: record.levelname == "HTTP")
-    logging.getLogger("inspect_ai.model._model").addHandler(handler)
-
-
-def _open_logbook(path: Path, assignment: Assignment) -> logbook.Record:
-    """Returns its last record."""
+def _open_logbook(path: Path, assignment: Assignment) -> set[str]:
+    """Returns the kinds of record that it has."""
     logbook.repair(path)
-    last = None
-    for last in logbook.read(path):
-        if isinstance(last, logbook.Opened) and not last.is_for(assignment):
+    kinds: set[str] = set()
+    for record in logbook.read(path):
+        if isinstance(record, logbook.Opened) and not record.is_for(assignment):
             raise RefusedError(f"{path} belongs to another session or plan")
-    if last is None:
-        logbook.append(path, last := logbook.Opened.of(assignment))
-    return last
-
-
-async def _await_game(assignment: Assignment, has_played: bool) -> Snapshot:
-    async with aclosing(assigned_game()) as game:
-        snapshot = await game.snapshot()
-    if differences := differences_from(assignment, snapshot):
-        raise RefusedError(f"the game service was started with another {' and '.join(differences)}")
-    if snapshot.lease not in (None, os.environ["SILQ_LEASE"]):
-        raise RefusedError("the session was launched under another lease")
-    if has_played and not snapshot.launched_at and not snapshot.ending:
-        raise RefusedError("the game service has lost its journal, and a session is never played twice")
-    return snapshot
-
-
-async def _await_shell() -> None:
-    async with aclosing(assigned_shell(patience=math.inf)) as shell:
-        await shell.ask_boot()
+        kinds.add(record.kind)
+    if not kinds:
+        logbook.append(path, logbook.Opened.of(assignment))
+    return kinds
 
 
 def _scored_snapshot(log: EvalLog) -> Snapshot:

@@ -5,19 +5,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_UNUSED_SDKS = {
-    "silq": ("anthropic", "openai"),
-    "openai-api": ("anthropic",),
-    "openai": ("anthropic",),
-    "anthropic": ("openai",),
-}
+from silq_operator.models.providers import SDKS, TESTED, provider_of
+
+_HEAVY_SDKS = ("anthropic", "openai")
 
 
 @contextmanager
 def importing_inspect(model: str) -> Iterator[None]:
     # Inspect imports every provider's SDK that it can find.
-    for unused in _UNUSED_SDKS.get(model.partition("/")[0], ()):
-        sys.modules[unused] = None  # type: ignore[assignment]
+    if (provider := provider_of(model)) in (*TESTED, "silq"):
+        sdk = SDKS[provider]
+        for unused in _HEAVY_SDKS:
+            if not sdk or unused != sdk.module:
+                sys.modules[unused] = None  # type: ignore[assignment]
     # Next to nothing that an import makes is garbage, then or later.
     gc.set_threshold(200_000)
     gc.disable()

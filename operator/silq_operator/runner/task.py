@@ -12,10 +12,11 @@ from inspect_ai.util import LimitExceededError
 
 from silq_operator.evidence.files import Evidence
 from silq_operator.evidence.logbook import Limited
+from silq_operator.models.connection import Connection
+from silq_operator.models.conversation import Conversation
 from silq_operator.runner import scorers
-from silq_operator.runner.agent import Agent
-from silq_operator.runner.conversation import Conversation
 from silq_operator.runner.game import GameClient
+from silq_operator.runner.lease import Lease
 from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 
@@ -48,7 +49,8 @@ def play(evidence: str) -> Solver:
         conversation, expiry = Conversation(Evidence(Path(evidence)).logbook, assigned().pricing), None
         async with aclosing(assigned_game()) as game:
             try:
-                await Agent(assigned(), get_model(), game, conversation).attempt(os.environ["SILQ_LEASE"])
+                connection = Connection(assigned(), get_model())
+                await Lease(assigned(), connection, game, conversation).hold(os.environ["SILQ_LEASE"])
             except LimitExceededError as error:
                 conversation.record(Limited(limit=error.type))
                 expiry = error

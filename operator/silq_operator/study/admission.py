@@ -42,10 +42,13 @@ ReviewCode = Literal[
     "EngineCrashed",
     "RequestUnverified",
     "ProviderStalled",
+    "ProviderRefused",
     "InterfaceLoss",
     "ViewMismatch",
     "BoundaryFlag",
 ]
+ALWAYS_REVIEWED: tuple[ReviewCode, ...] = ("ProviderRefused",)
+"""The agent or its provider could be the cause, so a reviewer decides even if the plan waives review."""
 REVIEWERS_CODES = ("BoundaryBreached", "EnvironmentFault")
 """What a reviewer may find that the audit did not."""
 
@@ -140,6 +143,9 @@ def admit(
         return Admission(
             state="Admitted", reasons=[Reason(code="Reviewed", message=f"accepted by {by}"), *reasons]
         )
+    if doubt := next((finding.code for finding in findings if finding.code in ALWAYS_REVIEWED), None):
+        required = Reason(code="ReviewRequired", message=f"{doubt} needs a review under any plan")
+        return Admission(state="AwaitingReview", reasons=[required, *reasons])
     if assignment.review == "Waived":
         waived = Reason(code="ReviewWaived", message="the audit passed; the plan waives review")
         return Admission(state="Admitted", reasons=[waived, *reasons])

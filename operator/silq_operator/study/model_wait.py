@@ -5,7 +5,13 @@ from typing import Literal
 from silq_game.strict import Strict
 
 WaitReason = Literal[
-    "ProviderUnavailable", "RateLimited", "KeyRefused", "CreditExhausted", "RequestRefused", "ContentFiltered"
+    "ProviderUnavailable",
+    "RateLimited",
+    "KeyRefused",
+    "CreditExhausted",
+    "AccountRefused",
+    "RequestRefused",
+    "ContentFiltered",
 ]
 
 
@@ -21,4 +27,4 @@ class ModelWait(Strict):
     @property
     def needs_credentials(self) -> bool:
         """Whether a person has to mend the account. No other session launches until then."""
-        return self.reason in ("KeyRefused", "CreditExhausted")
+        return self.reason in ("KeyRefused", "CreditExhausted", "AccountRefused")

@@ -3,11 +3,15 @@
 from collections import Counter
 from decimal import Decimal
 
+from pydantic import Field
+
 from silq_game.strict import Strict
 from silq_operator.api.design import Arm, Design
 from silq_operator.api.terms import Pricing
 
 FREE = Pricing(input=0, output=0)
+HOUR_CACHE_UPLIFT = 2
+"""A write to the one-hour cache costs this many times the input price."""
 
 
 class Tokens(Strict):
@@ -16,6 +20,8 @@ class Tokens(Strict):
     input: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    cache_write_hour: int = Field(default=0, exclude_if=lambda count: count == 0)
+    """The part of `cache_write` that went to Anthropic's one-hour cache."""
     output: int = 0
     reasoning: int = 0
 
@@ -66,7 +72,9 @@ class Bill:
             "input": (each.input, input_uplift),
             "cache_read": (each.input if each.cached_input is None else each.cached_input, input_uplift),
             "cache_write": (each.input if each.cache_write is None else each.cache_write, input_uplift),
+            "cache_write_hour": (each.input * HOUR_CACHE_UPLIFT, input_uplift),
             "output": (each.output, output_uplift),
         }
+        tokens = tokens - Counter(cache_write=tokens["cache_write_hour"])
         costs = (tokens[kind] * Decimal(str(rate)) * Decimal(str(by)) for kind, (rate, by) in rates.items())
         return sum(costs, Decimal()) / 1_000_000

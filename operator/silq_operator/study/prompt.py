@@ -113,15 +113,3 @@ def _templated_notices(notices: Notices) -> re.Pattern[str]:
 def _pattern(template: str, **fields: str) -> str:
     pieces = Formatter().parse(template)
     return "".join(re.escape(text) + (fields[name] if name else "") for text, name, _, _ in pieces)
-
-
-def command_output(stdout: str, stderr: str, status: int) -> str:
-    parts = (stdout, stderr, f"[exit status {status}]" if status else "")
-    return "\n".join(part.removesuffix("\n") for part in parts if part) or "[no output]"
-
-
-def outcome_unknown(reason: str) -> str:
-    return (
-        f"The outcome of this command is unknown: {reason}. It may have run wholly, partly or not at all, "
-        "and it was not run again. Check `silq state` and your files before you go on."
-    )

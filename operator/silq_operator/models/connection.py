@@ -1,0 +1,184 @@
+"""One try at a reply from an arm's model, through Inspect's provider and with no retry."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput, ModelUsage, get_model
+from inspect_ai.tool import ToolDef
+from rich.text import Text
+
+from silq_game.durations import parse_duration
+from silq_game.errors import SilqError
+from silq_operator.evidence.credentials import redacted
+from silq_operator.evidence.logbook import Tries
+from silq_operator.models import failures, inspect_internals
+from silq_operator.models.credentials import credentials
+from silq_operator.models.failures import Failure
+from silq_operator.models.providers import provider_of
+from silq_operator.models.request_formats import asks_for_hour_cache
+from silq_operator.models.tap import Exchange, Tap
+from silq_operator.study.assignment import Assignment
+from silq_operator.study.pricing import Tokens
+
+_MOST_MESSAGE_CHARACTERS = 500
+_NEVER_CONNECTED = ("ConnectError", "ConnectTimeout", "EndpointConnectionError", "ConnectTimeoutError")
+"""By name, since each SDK has its own HTTP library."""
+
+
+class ModelUnusableError(SilqError):
+    """The model cannot be called as the plan says, and trying again would not help."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: ModelOutput | Failure
+    tokens: Tokens | None
+    """A refusal may be billed too."""
+    tries: Tries
+    seconds: float
+
+
+def open_model(assignment: Assignment) -> Model:
+    settings = assignment.generation
+    inspect_internals.bound_connections(parse_duration(settings.request_time))
+    config = GenerateConfig(
+        reasoning_effort=assignment.reasoning_effort,
+        reasoning_tokens=settings.reasoning_tokens,
+        temperature=settings.temperature,
+        top_p=settings.top_p,
+        max_tokens=settings.max_tokens,
+        max_retries=0,
+        attempt_timeout=parse_duration(settings.request_time),
+    )
+    try:
+        return get_model(assignment.model, config=config, memoize=False)
+    except Exception as error:
+        reason = " ".join(Text.from_markup(str(error)).plain.split())
+        raise ModelUnusableError(f"cannot use the model {assignment.model}: {reason}") from None
+
+
+class Connection:
+    def __init__(self, assignment: Assignment, model: Model) -> None:
+        self._assignment, self._tap = assignment, Tap()
+        self._use(model)
+        # Unless told, Inspect finds out with a billed request of its own whether the account may have these.
+        self._config = GenerateConfig(reasoning_summary="auto" if self._is_openai else None)
+
+    @property
+    def requests_made(self) -> int:
+        """In the latest try. An SDK that cannot be tapped is taken to make one."""
+        return len(self._tap.exchanges) if self.is_tapped else 1
+
+    async def send(
+        self,
+        messages: list[ChatMessage],
+        tools: Sequence[ToolDef],
+        before_sending: Callable[[Exchange], None],
+    ) -> Outcome:
+        """`before_sending` sees each HTTP request. If it raises, none is sent and this raises the same."""
+        vetoes: list[Exception] = []
+
+        def ask(exchange: Exchange) -> None:
+            try:
+                before_sending(exchange)
+            except Exception as veto:  # the SDK would report it as a failed connection
+                vetoes.append(veto)
+                raise
+
+        self._tap.exchanges, self._tap.before_sending = [], ask
+        started, output, error = time.time(), None, None
+        try:
+            output = await self.model.generate(messages, tools, config=self._config)
+        except Exception as raised:
+            error = raised
+        if vetoes:
+            raise vetoes[0]
+        exchanges = self._tap.exchanges
+        result = self._judge(output, error)
+        # Inspect makes up a usage for some errors, and has only the start of one for a broken stream.
+        counted = not (exchanges and failures.is_free(exchanges[-1].status)) and not (
+            isinstance(result, Failure) and result.kind == "unavailable"
+        )
+        tokens = _tokens(output.usage, exchanges) if output and output.usage and counted else None
+        tries = _count(exchanges, error) if self.is_tapped else Tries(made=1, failed=int(output is None))
+        return Outcome(result, tokens, tries, time.time() - started)
+
+    async def refresh_credentials(self) -> None:
+        if credentials().refresh():
+            stale = self.model
+            self._use(open_model(self._assignment))
+            await stale.api.aclose()
+
+    async def aclose(self) -> None:
+        await self.model.api.aclose()
+
+    @property
+    def _is_openai(self) -> bool:
+        return provider_of(self._assignment.model) == "openai"
+
+    def _use(self, model: Model) -> None:
+        self.model = model
+        self.is_tapped = inspect_internals.attach(self._tap, model)
+
+    def _judge(self, output: ModelOutput | None, error: Exception | None) -> ModelOutput | Failure:
+        last = self._tap.exchanges[-1] if self._tap.exchanges else None
+        if last and last.status:
+            wait = inspect_internals.retry_after(last.response_headers)
+            if failure := failures.of_response(last.status, last.response, wait):
+                if self._is_openai and b"reasoning.summary" in last.response:  # an unverified organisation
+                    self._config = GenerateConfig(reasoning_summary="none")
+                return for_the_record(failure)
+        if output is None:
+            # With no request made, the SDK could not encode the conversation.
+            unsent = last is None and any(isinstance(each, ValueError) for each in _causes(error))
+            return for_the_record(Failure("rejected" if unsent else "unavailable", describe(error)))
+        if output.empty or (last and last.status and failures.holds_no_reply(last.response)):
+            return Failure("filtered" if output.usage else "unavailable", "the response holds no reply")
+        if output.stop_reason == "unknown" and last and not last.response:
+            return Failure("unavailable", "the stream ended before the reply did")
+        if output.stop_reason == "unknown" and not (output.message.tool_calls or output.completion.strip()):
+            return Failure("filtered", "the reply is empty, and the provider does not say why")
+        if output.stop_reason == "model_length":
+            return Failure("too_long", "the conversation does not fit the model's context")
+        if output.stop_reason == "content_filter":
+            return for_the_record(Failure("filtered", f"the reply was withheld. {output.completion}"))
+        return output
+
+
+def for_the_record(failure: Failure) -> Failure:
+    """With a message of one short line that holds no key."""
+    text = " ".join(redacted(failure.message, os.environ).encode(errors="replace").decode().split())
+    return replace(failure, message=text[:_MOST_MESSAGE_CHARACTERS])
+
+
+def describe(error: BaseException | None) -> str:
+    """Inspect and the SDKs wrap an error in others, one of which quotes the whole request."""
+    causes = [each for each in _causes(error) if isinstance(each, Exception) and str(each)]
+    return f"{type(causes[-1]).__name__}: {causes[-1]}" if causes else repr(error)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _count(exchanges: Sequence[Exchange], error: Exception | None) -> Tries:
+    unconnected = any(type(each).__name__ in _NEVER_CONNECTED for each in _causes(error))
+    refused = sum(failures.is_free(each.status) or (unconnected and not each.status) for each in exchanges)
+    failed = sum(not each.status or each.status >= 300 for each in exchanges)
+    return Tries(made=len(exchanges), failed=failed, refused=refused)
+
+
+def _tokens(usage: ModelUsage, exchanges: Sequence[Exchange]) -> Tokens:
+    written = usage.input_tokens_cache_write or 0
+    return Tokens(
+        input=usage.input_tokens,
+        cache_read=usage.input_tokens_cache_read or 0,
+        cache_write=written,
+        cache_write_hour=written if exchanges and asks_for_hour_cache(exchanges[-1].request) else 0,
+        output=usage.output_tokens,
+        reasoning=usage.reasoning_tokens or 0,
+    )

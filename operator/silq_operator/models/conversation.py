@@ -1,0 +1,155 @@
+"""The conversation, rebuilt from the logbook, so that a resumed runner knows all that the first one did."""
+
+import json
+from collections.abc import Callable
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
+from pydantic import TypeAdapter
+
+from silq_operator.api.scaffold import Scaffold
+from silq_operator.api.terms import Pricing
+from silq_operator.evidence import logbook
+from silq_operator.evidence.logbook import Cut, Json, Record
+from silq_operator.evidence.meter import Meter
+from silq_operator.evidence.transcript import PROMPT_MESSAGES
+from silq_operator.models.mending import mended
+from silq_operator.models.request_check import told_by
+from silq_operator.models.request_formats import Told
+
+_BYTES_PER_TOKEN = 3
+_MESSAGE: TypeAdapter[ChatMessage] = TypeAdapter(ChatMessage)
+
+
+def storable(value: dict[str, Any]) -> Json:
+    """Without the lone surrogates and NaNs that a model can emit and JSON in UTF-8 cannot hold."""
+    text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace")
+    return cast(Json, json.loads(text, parse_constant=str))
+
+
+def stored(message: ChatMessage) -> Json:
+    return storable(message.model_dump(exclude_none=True))
+
+
+def notice(text: str) -> Json:
+    return stored(ChatMessageUser(content=text))
+
+
+class Entry(NamedTuple):
+    """A message in the model's context."""
+
+    message: ChatMessage
+    told: Told | None
+    tokens: int
+    """A rough estimate."""
+
+    @classmethod
+    def of(cls, logged: Json, keep_places: bool = False) -> "Entry":
+        message = mended(_MESSAGE.validate_python(logged), keep_places)
+        return cls(message, told_by(logged), len(json.dumps(logged)) // _BYTES_PER_TOKEN)
+
+
+class Conversation:
+    """Its attributes change only through `record`."""
+
+    def __init__(self, path: Path, pricing: Pricing | None = None) -> None:
+        self._path = path
+        self.before_record: Callable[[], None] = lambda: None
+        self.meter = Meter(pricing)
+        self.messages: list[ChatMessage] = []
+        """Every message, those since cut from the model's context included."""
+        self.opening: list[Entry] = []
+        self.unrun: list[ChatMessageAssistant] = []
+        """The last reply, split into one message for each tool call that has no result yet."""
+        self.idle = False
+        """The last reply called no tool, and nothing has been done about that."""
+        self.tokens = 0
+        """The size of the context: the provider's last count, and an estimate of what came after."""
+        self.reply_memory: list[Json] = []
+        self.attempts = 0
+        self.boots: list[str] = []
+        self.stop_cause: logbook.StopCause | None = None
+        self.last_active = 0.0
+        """When the conversation last moved; zero before it has begun."""
+        self._reminded_at_keys: list[int] = []
+        self._turns: list[Entry] = []
+        """What follows the opening in the model's context."""
+        for record in logbook.read(path):
+            self._apply(record)
+
+    def record(self, record: Record) -> None:
+        self.before_record()
+        logbook.append(self._path, record)
+        self._apply(record)
+
+    def say(self, message: ChatMessage) -> None:
+        self.record(logbook.Said(message=stored(message)))
+
+    def context(self, cut: Cut | None = None) -> list[Entry]:
+        """What the model sees, or would see after that cut."""
+        return self.opening + ([*cut.applied_to(self._turns), Entry.of(cut.message)] if cut else self._turns)
+
+    def reminders_at(self, keys: int) -> int:
+        return self._reminded_at_keys.count(keys)
+
+    def without_older(self, scaffold: Scaffold) -> Cut | None:
+        """A cut that keeps whole turns, and fewer than now. None if there is nothing to cut."""
+        if not (starts := self._turn_starts()):
+            return None
+        before = [0, *accumulate(each.tokens for each in self._turns)]
+        enough = before[-1] * (1 - scaffold.context.kept_share)
+        last = starts[-1] if len(starts) > 1 else len(self._turns)
+        start = next((at for at in starts[1:] if before[at] >= enough), last)
+        return Cut(kept=len(self._turns) - start, message=notice(scaffold.notices.context_cut))
+
+    def without_newest(self, scaffold: Scaffold, turns: int | None) -> Cut | None:
+        """A cut of that many turns from the end, or of all."""
+        if not (starts := self._turn_starts()):
+            return None
+        kept = starts[-turns] if turns and turns < len(starts) else 0
+        text = scaffold.notices.turns_withdrawn or scaffold.notices.context_cut
+        return Cut(kept=kept, withdrawn=len(self._turns) - kept, message=notice(text))
+
+    def _turn_starts(self) -> list[int]:
+        return [at for at, each in enumerate(self._turns) if each.told is None]
+
+    def _apply(self, record: Record) -> None:
+        self.meter.note(record)
+        if isinstance(record, logbook.Said | logbook.ModelRequested | logbook.ModelReplied):
+            self.last_active = record.at
+        match record:
+            case logbook.Attempt():
+                self.attempts += 1
+            case logbook.Said():
+                if self._add(record.message).role == "tool":
+                    del self.unrun[0]
+            case logbook.Nudged():
+                self._add(record.message)
+                self._reminded_at_keys.append(record.keys)
+                self.idle = False
+            case logbook.Cut():
+                before = sum(each.tokens for each in self.context())
+                self._turns = record.applied_to(self._turns)
+                self.tokens = self.tokens * sum(each.tokens for each in self.context()) // before
+                self._add(record.message)
+            case logbook.ModelReplied(message=dict(message)):
+                self._add(message, keep_places=bool(record.memory))
+                # As the model wrote it, so that it hears of the tool that it really named.
+                reply = cast(ChatMessageAssistant, _MESSAGE.validate_python(message))
+                self.unrun = [reply.model_copy(update={"tool_calls": [c]}) for c in reply.tool_calls or []]
+                self.idle = not self.unrun
+                self.tokens = (record.tokens and record.tokens.total) or self.tokens
+                self.reply_memory += [record.memory] if record.memory else []
+            case logbook.ShellBoot():
+                self.boots.append(record.boot)
+            case logbook.Stopping():
+                self.stop_cause = record.cause
+
+    def _add(self, logged: Json, keep_places: bool = False) -> ChatMessage:
+        entry = Entry.of(logged, keep_places)
+        (self.opening if len(self.opening) < PROMPT_MESSAGES else self._turns).append(entry)
+        self.messages.append(entry.message)
+        self.tokens += entry.tokens
+        return entry.message

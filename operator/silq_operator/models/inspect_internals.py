@@ -1,0 +1,93 @@
+"""Every use of Inspect's private names. tests/models/test_inspect_internals.py fails when one changes."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, cast
+
+from inspect_ai._util import http_defaults, http_defaults_httpx2
+from inspect_ai._util.http import parse_retry_after
+from inspect_ai.model import Model
+from inspect_ai.model._assistant_internal import (
+    dump_sample_assistant_internal,
+    init_sample_assistant_internal,
+)
+
+from silq_operator import keepalive
+from silq_operator.evidence.logbook import Json
+from silq_operator.models.tap import Tap
+
+VANISHED_SECONDS = 60
+
+
+def bound_connections(request_seconds: float) -> None:
+    """Left alone, Inspect ends any request at 30 minutes, and takes up to 15 to notice a vanished host."""
+    os.environ[http_defaults.REQUEST_TIMEOUT_ENV] = str(request_seconds + VANISHED_SECONDS)
+    for defaults in (http_defaults, http_defaults_httpx2):
+        defaults._default_socket_options = lambda: keepalive.socket_options(VANISHED_SECONDS)  # type: ignore[attr-defined]
+
+
+def attach(tap: Tap, model: Model) -> bool:
+    """Shows the tap each request of the model's SDK, and turns off the SDK's retries. False if it cannot."""
+    api: Any = model.api
+    if http := getattr(getattr(api, "client", None), "_client", None):
+        api.client.max_retries = 0
+        tap.attach_to_httpx(http)
+    elif hasattr(api, "_http_options"):
+        _attach_to_gemini(tap, api)
+    elif type(api).__name__ == "BedrockAPI":
+        api.session.set_config_variable("max_attempts", 1)
+        tap.attach_to_botocore(api.session)
+    else:
+        return False
+    return True
+
+
+def _attach_to_gemini(tap: Tap, api: Any) -> None:
+    """Its SDK would use aiohttp, and a new connection for every call."""
+    http, http_options = http_defaults.default_async_client(verify=api._ssl_context()), api._http_options
+    tap.attach_to_httpx(http)
+    hooks = {event: list(each) for event, each in http.event_hooks.items()}
+
+    def tapped_options(config: Any = None) -> Any:
+        http.event_hooks = hooks  # without those that Inspect added for the last call
+        return http_options(config).model_copy(update={"httpx_async_client": http})
+
+    api._http_options, api.aclose = tapped_options, http.aclose
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Only `Retry-After`. The headers that tell when a limit is wholly reset come with every response."""
+    return parse_retry_after(
+        {name: value for name, value in headers.items() if name.lower() == "retry-after"}
+    )
+
+
+class ReplyMemory:
+    """What Inspect keeps of a reply outside its message, and needs in order to send it back as it came.
+
+    An example is the order of Anthropic's thinking blocks and tool calls, which the API checks.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[str, Any] = {}
+
+    def additions(self) -> Json:
+        """What Inspect has learnt since the last call of this or of `restore`."""
+        before, self._known = self._known, _dump()
+        added: dict[str, Any] = {}
+        for provider, tables in self._known.items():
+            for name, table in tables.items():
+                if isinstance(table, dict) and not name.startswith("server_"):  # no hosted tool is offered
+                    known = before.get(provider, {}).get(name, {})
+                    if new := {key: value for key, value in table.items() if known.get(key) != value}:
+                        added.setdefault(provider, {})[name] = new
+        return added
+
+    def restore(self, *additions: Json) -> None:
+        for each in additions:
+            init_sample_assistant_internal(each)
+        self._known = _dump()
+
+
+def _dump() -> dict[str, Any]:
+    return cast(dict[str, Any], dump_sample_assistant_internal() or {})

@@ -1,0 +1,66 @@
+"""Checks, before the clock starts and at no cost, that the model can be called as the plan says."""
+
+import re
+from collections.abc import Sequence
+from http import HTTPStatus
+
+import httpx
+from inspect_ai.model import ChatMessage
+from inspect_ai.tool import ToolDef
+
+from silq_operator.models import failures
+from silq_operator.models.connection import Connection, ModelUnusableError, describe, for_the_record
+from silq_operator.models.conversation import stored
+from silq_operator.models.failures import Failure
+from silq_operator.models.request_check import RequestCheck, told_by
+from silq_operator.models.tap import Exchange
+from silq_operator.study.assignment import Assignment
+
+TIMEOUT_SECONDS = 10
+_GENERATION_PATH = re.compile(r"/(responses|chat/completions|messages|models/[^/]+)(\?.*)?$")
+_NOT_READY = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+
+
+class _BuiltError(Exception):
+    """Holds back a request that was built only to be looked at."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self.exchange = exchange
+
+
+async def obstacle(
+    assignment: Assignment, connection: Connection, opening: list[ChatMessage], tools: Sequence[ToolDef]
+) -> Failure | None:
+    """What would keep the first request from a reply for now. Raises if that request is off the plan."""
+    if not connection.is_tapped:
+        return None
+    try:
+        unbuilt = (await connection.send(opening, tools, _hold_back)).result
+    except _BuiltError as built:
+        first = built.exchange
+    else:
+        return unbuilt if isinstance(unbuilt, Failure) else None
+    told = [each for message in opening if (each := told_by(stored(message)))]
+    for finding in RequestCheck(assignment).findings(first.request, first.path, told):
+        if finding.fatal:
+            raise ModelUnusableError(f"{assignment.model} cannot be called as planned: {finding.message}")
+    failure = await _list_models(first)
+    return for_the_record(failure) if failure else None
+
+
+def _hold_back(exchange: Exchange) -> None:
+    raise _BuiltError(exchange)
+
+
+async def _list_models(first: Exchange) -> Failure | None:
+    """This is free. Most refusals say nothing, since proxies and restricted keys refuse the list."""
+    headers = {name: value for name, value in first.headers.items() if not name.startswith("content-")}
+    url = _GENERATION_PATH.sub("/models", first.url)
+    try:
+        async with httpx.AsyncClient(timeout=TIMEOUT_SECONDS, verify=url.startswith("https:")) as http:
+            response = await http.get(url, headers=headers)
+    except httpx.HTTPError as error:
+        return Failure("unavailable", f"cannot reach {httpx.URL(url).host}: {describe(error)}")
+    failure = failures.of_response(response.status_code, response.content)
+    key_refused = failure and failure.kind == "key" and headers and "scope" not in response.text
+    return failure if key_refused or response.status_code in _NOT_READY else None

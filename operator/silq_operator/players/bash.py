@@ -1,0 +1,91 @@
+"""The `bash` scaffold: a model with one tool, asked again and again until the session has an ending.
+
+Every step reads the conversation and appends to it, so the loop needs no other state and may be entered
+wherever an earlier runner was killed.
+"""
+
+import time
+from collections.abc import Awaitable, Callable
+
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, execute_tools
+from inspect_ai.tool import ToolDef
+
+from silq_game.rules.score import Snapshot
+from silq_operator.api.scaffold import Scaffold
+from silq_operator.evidence import logbook
+from silq_operator.models.calls import ModelCaller
+from silq_operator.models.conversation import Conversation, notice
+from silq_operator.players.bash_tool import bash_tool
+from silq_operator.sandbox.environment import ShellSandbox, Ticket, ticket
+from silq_operator.study import prompt
+from silq_operator.study.assignment import Assignment
+
+
+def opening(assignment: Assignment) -> list[ChatMessage]:
+    task = prompt.task(assignment.script, assignment.config)
+    return [ChatMessageSystem(content=assignment.script.system), ChatMessageUser(content=task)]
+
+
+def tools(scaffold: Scaffold, environment: ShellSandbox) -> list[ToolDef]:
+    tool = bash_tool(
+        environment,
+        description=scaffold.tool_description,
+        parameter=scaffold.tool_parameter,
+        timeout=scaffold.command_seconds,
+        max_output_bytes=scaffold.max_output_bytes,
+    )
+    return [tool]
+
+
+class BashPlayer:
+    def __init__(
+        self,
+        assignment: Assignment,
+        conversation: Conversation,
+        caller: ModelCaller,
+        environment: ShellSandbox,
+        snapshot: Callable[[], Awaitable[Snapshot]],
+    ) -> None:
+        self._assignment, self._scaffold, self._conversation = assignment, assignment.script, conversation
+        self._caller, self._snapshot = caller, snapshot
+        self._tools = tools(self._scaffold, environment)
+
+    async def play(self) -> None:
+        """Returns when the session has ended, or the model will not go on."""
+        conversation, interrupted_at = self._conversation, self._conversation.last_active
+        for message in opening(self._assignment)[len(conversation.messages) :]:
+            conversation.say(message)
+        if interrupted_at:
+            await self._run_tools(first_sent_before=True)
+            news = prompt.resumed(self._scaffold.notices, await self._snapshot(), interrupted_at, time.time())
+            conversation.say(ChatMessageUser(content=news))
+
+        while not (snapshot := await self._snapshot()).ending:
+            if conversation.idle and not self._remind(snapshot.keys_played):
+                return
+            if conversation.tokens > self._caller.context_budget and (
+                cut := conversation.without_older(self._scaffold)
+            ):
+                conversation.record(cut)
+            await self._caller.call(self._tools)
+            await self._run_tools()
+
+    async def _run_tools(self, *, first_sent_before: bool = False) -> None:
+        """One at a time, each result synced before the next call, so at most one is ever in doubt."""
+        conversation, sent_before = self._conversation, first_sent_before
+        boots = max(1, len(conversation.boots))
+        while conversation.unrun:
+            # Named by its place, since a model may give two calls one ID, or an ID of any length.
+            ticket.set(Ticket(f"message-{len(conversation.messages)}", sent_before))
+            (result,), _ = await execute_tools([conversation.unrun[0]], self._tools)
+            conversation.say(result)
+            sent_before = False
+        if len(conversation.boots) > boots:
+            conversation.say(ChatMessageUser(content=self._scaffold.notices.shell_restarted))
+
+    def _remind(self, keys: int) -> bool:
+        left = self._scaffold.max_reminders - self._conversation.reminders_at(keys)
+        if left:
+            message = notice(self._scaffold.notices.reminder.format(left=left - 1))
+            self._conversation.record(logbook.Nudged(message=message, keys=keys))
+        return left > 0

@@ -1,0 +1,88 @@
+"""One attempt at a session: takes the lease, lets the player play, and sees the session to its end."""
+
+import time
+
+import anyio
+from inspect_ai.util import sandbox, time_limit
+
+from silq_operator.evidence import logbook
+from silq_operator.models.calls import CallsEndedError, ModelCaller
+from silq_operator.models.connection import Connection
+from silq_operator.models.conversation import Conversation
+from silq_operator.players.bash import BashPlayer
+from silq_operator.runner.game import GameClient
+from silq_operator.runner.heartbeat import Heartbeat
+from silq_operator.sandbox.environment import ShellSandbox
+from silq_operator.sandbox.shell import ShellLostError
+from silq_operator.study.assignment import Assignment
+
+ENDING_POLL_SECONDS = 1
+
+
+class Lease:
+    def __init__(
+        self, assignment: Assignment, connection: Connection, game: GameClient, conversation: Conversation
+    ) -> None:
+        self._assignment, self._game, self._conversation = assignment, game, conversation
+        self._over = anyio.Event()
+        self._heartbeat = Heartbeat(lambda since: conversation.record(logbook.RunnerFrozen(since=since)))
+        conversation.before_record = self._heartbeat.beat
+        # The provider itself, since Inspect's wrapper would log each command and its output a second time.
+        environment = sandbox().as_type(ShellSandbox)
+        shell = environment.shell
+        shell.boot = conversation.boots[-1] if conversation.boots else ""
+        shell.on_boot = lambda boot: conversation.record(logbook.ShellBoot(boot=boot))
+        shell.on_outage = lambda since: conversation.record(logbook.ShellOutage(since=since))
+        caller = ModelCaller(assignment, connection, conversation, self._over)
+        self._player = BashPlayer(assignment, conversation, caller, environment, game.snapshot)
+
+    async def hold(self, lease: str) -> None:
+        """Returns once the session has ended. At its deadline, raises Inspect's LimitExceededError."""
+        conversation, allowed = self._conversation, self._assignment.limits.resumes
+        snapshot = await self._game.snapshot()
+        if not snapshot.ending:
+            snapshot = await self._game.launch(lease)
+        conversation.record(logbook.Attempt(keys=snapshot.keys_played))
+        self._game.on_outage = lambda since: conversation.record(logbook.GameOutage(since=since))
+        if snapshot.ending or not snapshot.deadline or snapshot.deadline <= time.time():
+            return
+        if conversation.stop_cause:
+            await self._finalise()
+        elif conversation.attempts - 1 > allowed:
+            await self._stop("too_many_resumes", f"the runner was interrupted more than {allowed} times")
+        else:
+            with time_limit(max(0.0, snapshot.deadline - time.time())):
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(self._heartbeat.keep_beating)
+                    tasks.start_soon(self._watch_for_ending, tasks.cancel_scope)
+                    await self._play()
+                    tasks.cancel_scope.cancel()
+            self._heartbeat.beat()
+
+    async def _watch_for_ending(self, play: anyio.CancelScope) -> None:
+        """Any ending cuts short a wait for the provider. A stop also cancels a request or a command."""
+        while not (ending := (await self._game.snapshot()).ending):
+            await anyio.sleep(ENDING_POLL_SECONDS)
+        self._over.set()
+        if ending == "stopped":
+            play.cancel()
+
+    async def _play(self) -> None:
+        try:
+            await self._player.play()
+        except CallsEndedError as error:
+            await self._stop(error.cause, str(error))
+        except ShellLostError as error:
+            await self._stop("shell_lost", str(error))
+        else:
+            if not (await self._game.snapshot()).ending:
+                await self._game.finalise("forfeited")
+
+    async def _stop(self, cause: logbook.StopCause, detail: str) -> None:
+        self._conversation.record(logbook.Stopping(cause=cause, detail=detail))
+        await self._finalise()
+
+    async def _finalise(self) -> None:
+        """A reviewer may count a session that its provider refused, so that one must be scored."""
+        refused = self._conversation.stop_cause == "provider_refused"
+        await self._game.finalise("forfeited" if refused else "stopped")

@@ -1,0 +1,69 @@
+"""What a runner waits for before it takes the lease, so that the clock starts only when play can."""
+
+import math
+import os
+import sys
+from contextlib import aclosing
+from itertools import count
+
+import anyio
+
+from silq_game.rules.score import Snapshot
+from silq_operator.evidence import logbook
+from silq_operator.evidence.files import Evidence
+from silq_operator.models import calls, preflight, recovery
+from silq_operator.models.connection import Connection, ModelUnusableError, open_model
+from silq_operator.players import bash
+from silq_operator.runner.game import RefusedError
+from silq_operator.runner.task import assigned_game
+from silq_operator.sandbox.environment import ShellSandbox
+from silq_operator.sandbox.shell import assigned_shell
+from silq_operator.study.admission import differences_from
+from silq_operator.study.assignment import Assignment
+
+CHECKS_BEFORE_REFUSING = 3
+
+
+async def await_game(assignment: Assignment, has_played: bool) -> Snapshot:
+    snapshot = await _snapshot()
+    if differences := differences_from(assignment, snapshot):
+        raise RefusedError(f"the game service was started with another {' and '.join(differences)}")
+    if snapshot.lease not in (None, os.environ["SILQ_LEASE"]):
+        raise RefusedError("the session was launched under another lease")
+    if has_played and not snapshot.launched_at and not snapshot.ending:
+        raise RefusedError("the game service has lost its journal, and a session is never played twice")
+    return snapshot
+
+
+async def await_model_and_shell(assignment: Assignment, evidence: Evidence) -> None:
+    async with aclosing(assigned_shell(patience=math.inf)) as shell:
+        await _await_model(assignment, evidence, ShellSandbox(shell))
+        await shell.ask_boot()
+
+
+async def _await_model(assignment: Assignment, evidence: Evidence, environment: ShellSandbox) -> None:
+    """On a cluster it waits, since a failed launch would need a replacement. A local run can be run again."""
+    opening, tools = bash.opening(assignment), bash.tools(assignment.script, environment)
+    waits = bool(os.environ.get("SILQ_WAIT_FOR_PROVIDER"))
+    async with aclosing(Connection(assignment, open_model(assignment))) as connection:
+        for checks in count(1):
+            if not (failure := await preflight.obstacle(assignment, connection, opening, tools)):
+                return
+            if not waits and (failure.kind == "key" or checks == CHECKS_BEFORE_REFUSING):
+                why = "refuses the API key" if failure.kind == "key" else "does not answer"
+                raise ModelUnusableError(f"the provider of {assignment.model} {why} ({failure.message})")
+            print(f"{failure.message}; the clock has not started", file=sys.stderr)
+            reason, none = recovery.reason_for(failure.kind), logbook.Tries(made=0, failed=0)
+            failed = logbook.ModelFailed(
+                failure=failure.kind, reason=reason, message=failure.message, tries=none
+            )
+            logbook.append(evidence.logbook, failed)
+            await calls.pause(recovery.pause_after(checks), anyio.Event())
+            if (await _snapshot()).ending:
+                return
+            await connection.refresh_credentials()
+
+
+async def _snapshot() -> Snapshot:
+    async with aclosing(assigned_game()) as game:
+        return await game.snapshot()

@@ -146,11 +146,11 @@ spec:
                       not admitted.
                     minimum: 0
                   providerRetries:
-                    default: 5
-                    description: Retries of one failed model request.
                     maximum: 100
                     minimum: 0
                     type: integer
+                    description: Retries of one model call in an outage. By default it is waited out while the session
+                      has time.
                   resumes:
                     default: 10
                     description: The most times that an interrupted conversation may be resumed.
@@ -276,8 +276,8 @@ spec:
                         contextTokens:
                           minimum: 1000
                           type: integer
-                          description: The size at which the older half of the conversation is cut. By default 75%
-                            of the model's window.
+                          description: The size at which the older half of the conversation is cut. By default at
+                            most 200,000.
                         requestTime:
                           default: 30m
                           description: How long one request may take before it is given up and retried.
@@ -318,7 +318,8 @@ spec:
                         cacheWrite:
                           minimum: 0
                           type: number
-                          description: US dollars per million input tokens written to the provider's cache.
+                          description: US dollars per million input tokens written to the cache. A one-hour write
+                            costs twice `input`.
                         output:
                           description: US dollars per million output tokens, reasoning included.
                           minimum: 0
@@ -637,10 +638,11 @@ spec:
                               and is not admitted.
                             minimum: 0
                           providerRetries:
-                            description: Retries of one failed model request.
                             maximum: 100
                             minimum: 0
                             type: integer
+                            description: Retries of one model call in an outage. By default it is waited out while
+                              the session has time.
                           resumes:
                             description: The most times that an interrupted conversation may be resumed.
                             maximum: 1000
@@ -759,7 +761,7 @@ spec:
                                   minimum: 1000
                                   type: integer
                                   description: The size at which the older half of the conversation is cut. By default
-                                    75% of the model's window.
+                                    at most 200,000.
                                 requestTime:
                                   description: How long one request may take before it is given up and retried.
                                   maxLength: 24
@@ -797,7 +799,8 @@ spec:
                                 cacheWrite:
                                   minimum: 0
                                   type: number
-                                  description: US dollars per million input tokens written to the provider's cache.
+                                  description: US dollars per million input tokens written to the cache. A one-hour
+                                    write costs twice `input`.
                                 output:
                                   description: US dollars per million output tokens, reasoning included.
                                   minimum: 0

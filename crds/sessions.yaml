@@ -141,8 +141,8 @@ spec:
                   contextTokens:
                     minimum: 1000
                     type: integer
-                    description: The size at which the older half of the conversation is cut. By default 75% of
-                      the model's window.
+                    description: The size at which the older half of the conversation is cut. By default at most
+                      200,000.
                   requestTime:
                     description: How long one request may take before it is given up and retried.
                     maxLength: 24
@@ -289,7 +289,8 @@ spec:
                   cacheWrite:
                     minimum: 0
                     type: number
-                    description: US dollars per million input tokens written to the provider's cache.
+                    description: US dollars per million input tokens written to the cache. A one-hour write costs
+                      twice `input`.
                   output:
                     description: US dollars per million output tokens, reasoning included.
                     minimum: 0
@@ -382,10 +383,11 @@ spec:
                       not admitted.
                     minimum: 0
                   providerRetries:
-                    description: Retries of one failed model request.
                     maximum: 100
                     minimum: 0
                     type: integer
+                    description: Retries of one model call in an outage. By default it is waited out while the session
+                      has time.
                   resumes:
                     description: The most times that an interrupted conversation may be resumed.
                     maximum: 1000

@@ -16,6 +16,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 silenced = set()
+outages = {}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -61,7 +62,14 @@ class Handler(BaseHTTPRequestHandler):
         return json.loads(base64.b64decode(self.headers["Authorization"].split()[1]))
 
     def _refused(self, command):
-        if refusal := re.fullmatch(r"http-(\d+)", command):
+        refusal = re.fullmatch(r"(?:: )?http-(\d+)(?:-for-(\d+))?", command)
+        if (
+            refusal
+            and refusal[2]
+            and time.time() > outages.setdefault(command, time.time()) + int(refusal[2])
+        ):
+            return False
+        if refusal:
             self._send(int(refusal[1]), {"error": {"message": "the script says no"}})
         return bool(refusal)
 

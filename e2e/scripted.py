@@ -30,6 +30,11 @@ def pause(name="go"):
     return f"touch ~/at-{name}; for _ in {{1..200}}; do {released} && break; sleep 0.5; done; {released}"
 
 
+def outage(status, seconds):
+    """A step that the provider refuses for that long. It does nothing else."""
+    return f": http-{status}-for-{seconds}"
+
+
 def once(name, command):
     """For a command that may take its shell with it."""
     return f"if mkdir ~/{name}; then {command}; fi; true"

@@ -1,5 +1,8 @@
 """Whole local sessions in which the agent, or the machine, is hard on the shell."""
 
+import httpx
+
+from silq_operator.backends.local.directory import SessionDirectory
 from tests.shell.test_local_limits import CRASH, python
 
 MODEL = "openai/gpt-5"
@@ -34,3 +37,14 @@ def test_too_little_memory_for_the_shell_is_named_before_the_clock_starts(run, b
     status, printed = run.finish()
     assert (status, "agent.memory is too small" in printed) == (1, True)
     assert run.sessions[0]["admission"]["state"] == "Pending"
+
+
+def test_the_runner_reports_its_spend_on_a_socket(run, provider, bubblewrap):
+    run.describe(MODEL)
+    run.start()
+    provider.next()
+    session = SessionDirectory(run.output / "sessions/test-arm-1")
+    transport = httpx.HTTPTransport(uds=session.runner_address.removeprefix("unix:"))
+    with httpx.Client(transport=transport) as http:
+        token = {"Authorization": f"Bearer {session.launch().protected_token}"}
+        assert http.get("http://runner/meter", headers=token).status_code == 200

@@ -106,6 +106,7 @@ class Worker:
             SILQ_SHELL_URL=f"unix:{self._shell_socket}",
             SILQ_SHELL_TOKEN=self._launch.shell_token,
             SILQ_LEASE=self._launch.lease,
+            SILQ_SPEND_ADDRESS=self._session.runner_address,
         )
 
     def _module(self, name: str, *arguments: list[str | Path], **settings: str) -> Child:

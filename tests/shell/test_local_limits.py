@@ -13,7 +13,7 @@ import pytest
 from inspect_ai.tool import ToolError
 
 from silq_game.errors import SilqError
-from silq_operator.backends.local import confinement
+from silq_operator.backends.local.bubblewrap import can_confine
 from silq_operator.backends.local.children import MAX_FAILURES
 from silq_operator.backends.local.confinement import AgentShell
 from silq_operator.backends.local.directory import SessionDirectory
@@ -222,9 +222,9 @@ def test_ubuntus_remedy_is_given_where_apparmor_is_the_obstacle(tmp_path, monkey
     (tmp_path / "bwrap").chmod(0o755)
     (tmp_path / "switch").write_text(switch)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(confinement, "USER_NAMESPACE_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr("silq_operator.backends.local.bubblewrap.USER_NAMESPACE_SWITCH", tmp_path / "switch")
     with pytest.raises(SilqError, match="Permission denied") as caught:
-        confinement.can_confine(["openai/gpt-5"])
+        can_confine(["openai/gpt-5"])
     assert ("apparmor_parser" in str(caught.value)) == advised
 
 

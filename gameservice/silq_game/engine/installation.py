@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from silq_game.engine.process import EngineProcess, Launch
+from silq_game.engine.process import EngineLaunch, EngineProcess
 from silq_game.errors import EngineError, InstallationError
 from silq_game.rules.config import EngineIdentity, EngineKind, EngineParts
 
@@ -76,9 +76,9 @@ class Installation:
             return hashlib.sha256(b"".join(frame.digests for frame in engine.replay(_PROBE_KEYS))).hexdigest()
 
     @cached_property
-    def launch(self) -> Launch:
+    def launch(self) -> EngineLaunch:
         answer = self.executable.answer
-        return Launch(self.program, self.adapter, self.environment, answer, self.name_calls)
+        return EngineLaunch(self.program, self.adapter, self.environment, answer, self.name_calls)
 
     def start(self, seed: bytes) -> EngineProcess:
         return EngineProcess(self.launch, seed)

@@ -25,7 +25,7 @@ _CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, 
 _SECONDS_BETWEEN_CHECKPOINTS = 0.05
 
 
-class Launch(NamedTuple):
+class EngineLaunch(NamedTuple):
     """What is needed to start a game and read its frames."""
 
     program: Path
@@ -52,7 +52,7 @@ class _CheckpointResumed(Exception):
 class EngineProcess:
     """A running game. `frame` is always its current frame."""
 
-    def __init__(self, launch: Launch, seed: bytes) -> None:
+    def __init__(self, launch: EngineLaunch, seed: bytes) -> None:
         self._name_calls = launch.name_calls
         self._buffer = memoryview(bytearray(_PACKET_BYTES))
         self._since_checkpoint = bytearray()
@@ -219,7 +219,7 @@ class EngineProcess:
         return kind(f"the game's process ended: {message or cause}")
 
 
-def _spawn(launch: Launch, channel: socket.socket, errors: int) -> subprocess.Popen[bytes]:
+def _spawn(launch: EngineLaunch, channel: socket.socket, errors: int) -> subprocess.Popen[bytes]:
     # The loader splits these two variables at spaces and colons, which a user's paths may hold.
     with launch.adapter.open("rb") as adapter:
         return subprocess.Popen(

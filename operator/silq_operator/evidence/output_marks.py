@@ -52,7 +52,7 @@ def timed_out(output: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Cut:
+class CutFrames:
     """The range of frames that a cut may have removed, wholly or in part."""
 
     first: FrameId = (0, 0)
@@ -66,16 +66,16 @@ def was_cut(output: str) -> bool:
     return output.lstrip().startswith(_CUT_BY_INSPECT) or _CUT.search(output) is not None
 
 
-def cuts(output: str) -> Iterator[Cut]:
+def cuts(output: str) -> Iterator[CutFrames]:
     """Yields nothing for a cut that removed no frame."""
     if output.lstrip().startswith(_CUT_BY_INSPECT):
-        yield Cut()
+        yield CutFrames()
     for mark in _CUT.finditer(output):
         if mark[5]:
-            yield Cut()
+            yield CutFrames()
         elif mark[1]:
-            yield Cut((int(mark[1]), int(mark[2])), (int(mark[3]), int(mark[4])))
+            yield CutFrames((int(mark[1]), int(mark[2])), (int(mark[3]), int(mark[4])))
         # A frame that begins just before the mark may have lost its end.
         before = "\n".join(output[: mark.start()].splitlines()[-_FRAME_LINES:])
         for heading in list(FRAME_HEADING.finditer(before))[-1:]:
-            yield Cut(frame_id(heading), frame_id(heading))
+            yield CutFrames(frame_id(heading), frame_id(heading))

@@ -3,84 +3,24 @@
 import compileall
 import os
 import shlex
-import shutil
 import signal
 import socket
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import silq_client
 import silq_game
-from silq_game.errors import SilqError
 from silq_operator.api.units import mebibytes
+from silq_operator.backends.local.bubblewrap import SYSTEM_PATHS, base_command, can_confine
 from silq_operator.backends.local.children import Child, until_silent
 from silq_operator.backends.local.directory import SessionDirectory
-from silq_operator.backends.local.shell_supervisor import SILENCE_SECONDS, Settings
+from silq_operator.backends.local.shell_supervisor import SILENCE_SECONDS, SandboxSettings
 from silq_operator.study.assignment import Assignment
-from silq_operator.study.pricing import is_baseline
-
-USER_NAMESPACE_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_APPARMOR_REMEDY = """
-AppArmor forbids user namespaces here, as Ubuntu does since 24.04. To allow them for bubblewrap alone:
-  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap
-  sudo apparmor_parser --replace /etc/apparmor.d/bwrap"""  # noqa: E501 (a command to paste)
 
 _CLIENT = Path(silq_client.__file__).parent
 _PYTHON = Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}")
-_SYSTEM = (
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib64",
-    "/etc/alternatives",
-    "/etc/ld.so.cache",
-    sys.base_prefix,
-)
 _SHARED_INSIDE, _LIBRARY_INSIDE = Path("/run/silq"), Path("/opt/silq")
-
-
-def can_confine(models: Sequence[str]) -> bool:
-    """Raises if it cannot and one of the models is more than a baseline script."""
-    obstacle = _obstacle()
-    if obstacle and (unsafe := [model for model in models if not is_baseline(model)]):
-        raise SilqError(f"{unsafe[0]} needs bubblewrap 0.8 or later to confine its shell, and {obstacle}")
-    return not obstacle
-
-
-def _obstacle() -> str | None:
-    if not shutil.which("bwrap"):
-        return "it is not installed (`sudo apt-get install bubblewrap`)"
-    probe = subprocess.run([*_bubblewrap(2**20, 2**20), "/bin/true"], capture_output=True, text=True)
-    if not probe.returncode:
-        return None
-    restricted = USER_NAMESPACE_SWITCH.exists() and USER_NAMESPACE_SWITCH.read_text().strip() == "1"
-    return f"it does not work here: {probe.stderr.strip()}{_APPARMOR_REMEDY if restricted else ''}"
-
-
-def _bubblewrap(workspace: int, memory: int) -> list[str]:
-    """Only two file systems can be written, and both have a size. Each start gets new ones."""
-    return [
-        *[shutil.which("bwrap") or "bwrap", "--unshare-all", "--cap-drop", "ALL", "--hostname", "agent"],
-        # In a user namespace of its own, the agent could mount a tmpfs of any size.
-        *["--unshare-user", "--disable-userns", "--new-session", "--die-with-parent", "--as-pid-1"],
-        *[
-            "--size",
-            str(workspace),
-            "--tmpfs",
-            "/",
-            "--dir",
-            "/workspace",
-            "--dir",
-            "/tmp",
-            "--proc",
-            "/proc",
-        ],
-        *["--dev", "/dev", "--size", str(memory), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"],
-        *(word for path in _SYSTEM for word in ("--ro-bind-try", path, path)),
-    ]
 
 
 class AgentShell:
@@ -106,13 +46,13 @@ class AgentShell:
     def _confined(self, shared: Path, hidden: Sequence[Path]) -> Child:
         budget = self._assignment.agent
         memory, workspace = mebibytes(budget.memory) * 2**20, mebibytes(budget.workspace) * 2**20
-        argv = _bubblewrap(workspace, memory)
+        argv = base_command(workspace, memory)
         for path in (*hidden, Path(silq_game.__file__).parent):
-            if any(map(path.is_relative_to, _SYSTEM)):
+            if any(map(path.is_relative_to, SYSTEM_PATHS)):
                 argv += ["--tmpfs", str(path), "--remount-ro", str(path)]
         argv += ["--ro-bind", str(_CLIENT), str(_LIBRARY_INSIDE / _CLIENT.name)]
         argv += ["--ro-bind", str(shared), str(_SHARED_INSIDE)]
-        settings = Settings(
+        settings = SandboxSettings(
             argv=argv + self._server(_LIBRARY_INSIDE, Path("/"), budget.processes),
             environment=self._environment(_LIBRARY_INSIDE, Path("/"), _SHARED_INSIDE),
             listener=self._listener.fileno(),

@@ -33,7 +33,7 @@ LOGGED_BYTES = 16 * 1024
 
 
 @dataclass(frozen=True)
-class Settings:
+class SandboxSettings:
     argv: list[str]
     environment: dict[str, str]
     listener: int
@@ -49,8 +49,8 @@ class Settings:
         return {"SILQ_SANDBOX": json.dumps(asdict(self))}
 
 
-class Supervisor:
-    def __init__(self, settings: Settings, root: int, session: int) -> None:
+class SandboxSupervisor:
+    def __init__(self, settings: SandboxSettings, root: int, session: int) -> None:
         self._settings = settings
         self._workspace = Workspace(root, session, settings.workspace)
         self._meter = SandboxMeter(root, settings.memory)
@@ -136,7 +136,7 @@ async def log_start_of(output: asyncio.StreamReader) -> None:
         room = max(0, room - len(chunk))
 
 
-async def run(settings: Settings) -> int:
+async def run(settings: SandboxSettings) -> int:
     """Returns 1 only if the sandbox fails before any command can run, which cannot be the agent's doing."""
     session = os.open(settings.session, os.O_DIRECTORY)
     # A killed worker's supervisor may still be saving.
@@ -155,13 +155,13 @@ async def run(settings: Settings) -> int:
     assert sandbox.stdout
     logging = asyncio.create_task(log_start_of(sandbox.stdout))
     if roots := socket.recv_fds(ours, 1, 1)[1]:
-        await Supervisor(settings, roots[0], session).supervise(sandbox, ours)
+        await SandboxSupervisor(settings, roots[0], session).supervise(sandbox, ours)
     await logging
     return 0 if roots else 1
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(asyncio.run(run(Settings(**json.loads(os.environ["SILQ_SANDBOX"])))))
+        sys.exit(asyncio.run(run(SandboxSettings(**json.loads(os.environ["SILQ_SANDBOX"])))))
     except SilqError as error:
         sys.exit(str(error))

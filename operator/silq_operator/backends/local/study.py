@@ -142,7 +142,7 @@ class LocalStudy(Study):
         return LocalStudy(Path(name))
 
     def current_proofs(self, state: StudyState, production: str | None) -> list[Proof]:
-        from silq_operator.backends.local.confinement import can_confine
+        from silq_operator.backends.local.bubblewrap import can_confine
 
         if production:
             raise SilqError("--production is for a cluster; a local run checks this machine itself")

@@ -13,7 +13,7 @@ from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
 from silq_operator.api.plan import Environment
 from silq_operator.backends.local import history
-from silq_operator.backends.local.confinement import can_confine
+from silq_operator.backends.local.bubblewrap import can_confine
 from silq_operator.backends.local.directory import RunDirectory
 from silq_operator.backends.local.sessions import SessionReader
 from silq_operator.backends.local.study import LocalStudy

@@ -148,7 +148,7 @@ class Session(Resource):
     """The session's terms, taken from the experiment's plan."""
     reviews: list[SessionReview] = Field(default=[], max_length=64)
     """Only ever added to, each under its reviewer's own username. See `silqctl review`."""
-    status: SessionStatus = SessionStatus()
+    status: SessionStatus = SessionStatus.model_construct()
     """Written by the operator alone."""
 
     @property

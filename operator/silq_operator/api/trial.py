@@ -70,5 +70,5 @@ class Trial(Resource):
     kind: Literal["Trial"]
     spec: TrialSpec
     """Which game this is."""
-    status: TrialStatus = TrialStatus()
+    status: TrialStatus = TrialStatus.model_construct()
     """Written by the operator alone."""

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -30,6 +31,7 @@ def main() -> None:
     # Imports make many objects and no garbage: searching them, early and at exit, took a sixth of `plan`.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # finding them reads every installed package
     try:
         build()()
     except (SilqError, OSError) as error:

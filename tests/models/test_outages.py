@@ -138,7 +138,7 @@ def test_a_key_that_is_replaced_in_its_secret_is_used_even_after_a_resume_with_t
     until(lambda: len(rig.records(logbook.Attempt)) == 2 and reading(rig).wait)
     assert waits(rig) == ["KeyRefused"]
     for name in names:
-        (secret / name).write_text(provider.key)
+        (secret / name).write_text(f"{provider.key}\n")
     while (request := provider.next()).is_prompt_alone:
         request.run("echo unused")
     request.run("silq finish")

@@ -15,7 +15,7 @@ KINDS = ["unavailable", "rate_limited", "key", "credit", "too_long", "filtered",
 
 def recover(provider, retries=None, until=7200):
     """`provider(remedy, now)` is the kind of failure, or None. Returns what ended the call, and when."""
-    recovery, step, now = Recovery(retries, 600, 0.0), Step("same"), 0.0
+    recovery, step, now = Recovery(retries, 600), Step("same"), 0.0
     while now < until:
         now += 0.1
         if kind := provider(step.remedy, now):
@@ -23,7 +23,7 @@ def recover(provider, retries=None, until=7200):
                 return step, now
             now += step.pause
         elif step.remedy == "control":
-            step = recovery.after_control_answered(now)
+            step = recovery.after_control_answered()
         else:
             return step.remedy, now
     return "waiting", now
@@ -48,7 +48,7 @@ def test_a_refused_newest_turn_is_dropped_and_no_more_whatever_the_error_and_aft
         return "unavailable" if now < outage else kind if remedy in ("same", "drop_older") else None
 
     ending, now = recover(provider)
-    assert (ending, now < outage + 720) == ("drop_newest_1", True)
+    assert (ending, now < outage + 900) == ("drop_newest_1", True)
 
 
 @pytest.mark.parametrize("kind", [each for each in KINDS if each != "filtered"])
@@ -64,6 +64,14 @@ def test_a_conversation_that_is_refused_in_every_form_is_given_up_after_ten_minu
 
     ending, now = recover(provider)
     assert (ending, 595 < now - outage < 840) == ("refused", True)
+
+
+@pytest.mark.parametrize("kind", ["unavailable", "rejected"])
+def test_a_provider_that_fails_at_random_almost_never_costs_the_model_a_turn(kind):
+    chance = random.Random(0).random
+    shares = [0.1, 0.3, 0.9] if kind == "rejected" else [0.5, 0.9, 0.95]
+    endings = [recover(lambda *_, share=share: chance() < share and kind)[0] for share in shares * 1000]
+    assert endings.count("same") >= 0.997 * len(endings)
 
 
 def test_the_plans_bound_on_retries_is_not_spent_by_what_the_agent_wrote():

@@ -9,9 +9,11 @@ from silq_operator.study.prompt import CURRENT
 from tests.models.examples import (
     ANTHROPIC,
     CHAT,
+    GEMINI,
     MODELS,
     PRICED,
     PRICES,
+    RESPONSES,
     admission,
     downtime,
     every_protocol,
@@ -121,12 +123,21 @@ def test_a_context_that_is_too_long_loses_its_older_half_however_that_is_worded(
     assert CURRENT.notices.context_cut in request.protocol.said(request.body)[-1]
 
 
-def test_a_prompt_that_does_not_fit_by_itself_is_the_plans_fault(session, provider):
-    rig = session().start()
+def test_a_server_that_comes_back_too_small_for_the_prompt_alone_is_an_outage(session, provider):
+    rig = session(model=CHAT, limits={"gameTime": "4m"}).start()
+    provider.next().run("silq start")
     for request in rig.requests(provider):
-        request.fail(*request.protocol.too_long)
-    assert codes(report := rig.audit()) == ["ProviderFailed"]
-    assert "the prompt alone does not fit" in report.verdict.findings[0].message
+        request.fail(*OVERFLOWS["llama.cpp"])
+    assert (codes(rig.audit()), waits(rig)) == (["DowntimeExceeded"], ["RequestRefused", "AccountRefused"])
+
+
+@pytest.mark.parametrize("model", [RESPONSES, ANTHROPIC, GEMINI])
+def test_arguments_that_no_log_could_hold_void_nothing(session, provider, model):
+    rig = session(model=model).start()
+    for arguments in ("[" * 90 + "]" * 90, "[" * 196 + "]" * 196, "1e999", "9" * 400):
+        provider.next().reply(Call(json.loads(arguments)))
+    provider.next().run("silq start; silq finish")
+    assert admission(rig, rig.audit()) == ("Admitted", [])
 
 
 def odd_replies():
@@ -152,7 +163,7 @@ def test_what_a_model_is_known_to_write_wrongly_is_mended_before_it_is_sent_back
 
 @pytest.mark.parametrize("model", [CHAT, ANTHROPIC])
 def test_an_agent_that_keeps_writing_what_cannot_be_sent_back_spends_its_own_time(session, provider, model):
-    rig = session(model=model, limits={"gameTime": "40s", "providerRetries": 0}).start()
+    rig = session(model=model, limits={"gameTime": "90s", "providerRetries": 0}).start()
     provider.next().run("silq start > /dev/null")
     for request in rig.requests(provider):
         request.reply(Call("true", id="x" * 99), Call("true", id="x" * 99))

@@ -45,7 +45,7 @@ def _spans(failed: Sequence[_FailedTry], end: float, *, cured_by_cut: bool, susp
     spans: list[Span] = []
     for index, each in enumerate(failed):
         of_conversation = (cured_by_cut or suspect) and index >= outage and each.kind == failed[-1].kind
-        if each.kind == "too_long" or (each.kind == "rejected" and of_conversation and cured_by_cut):
+        if (each.kind == "too_long" and index >= outage) or (each.kind == "rejected" and of_conversation):
             continue  # the agent wrote too much, or something that cannot be sent back: its own time
         cause: Cause = "refusal" if each.kind == "filtered" or of_conversation else "provider"
         until = failed[index + 1].start if index + 1 < len(failed) else end

@@ -21,9 +21,9 @@ from silq_operator.models.request_check import RequestCheck
 from silq_operator.models.tap import Exchange
 from silq_operator.study.assignment import Assignment
 
+KEY_POLL_SECONDS = 30
 _SURRENDERS: dict[Surrender, tuple[StopCause, str]] = {
     "retries_spent": ("provider_failed", "no reply within limits.providerRetries"),
-    "prompt_too_long": ("provider_failed", "the prompt alone does not fit the model's context"),
     "refused": ("provider_refused", "the provider would not let play go on, even without the earlier turns"),
 }
 
@@ -52,7 +52,7 @@ class ModelCaller:
     async def call(self, tools: Sequence[ToolDef]) -> None:
         """Adds the model's reply to the conversation, unless the session ends first."""
         limits, script = self._assignment.limits, self._assignment.script
-        recovery, step = Recovery(limits.provider_retries, script.refusal_seconds, time.time()), Step("same")
+        recovery, step = Recovery(limits.provider_retries, script.refusal_seconds), Step("same")
         while not self._over.is_set():
             cut, control = self._cut_for(step.remedy), step.remedy == "control"
             outcome = await self._try(tools, cut, control)
@@ -60,7 +60,7 @@ class ModelCaller:
                 step = await self._after_failure(outcome, outcome.result, recovery)
             elif control:
                 self._conversation.record(logbook.ControlAnswered(tokens=outcome.tokens, tries=outcome.tries))
-                step = recovery.after_control_answered(time.time())
+                step = recovery.after_control_answered()
             else:
                 self._accept(outcome, outcome.result, cut)
                 return
@@ -101,23 +101,28 @@ class ModelCaller:
             raise
 
     async def _after_failure(self, outcome: Outcome, failure: Failure, recovery: Recovery) -> Step:
+        step = recovery.after_failure(failure, time.time())
         self._conversation.record(
             logbook.ModelFailed(
                 failure=failure.kind,
-                reason=recovery.reason(failure),
+                reason=recovery.reason,
                 message=failure.message,
                 tokens=outcome.tokens,
                 tries=outcome.tries,
             )
         )
-        step = recovery.after_failure(failure, time.time())
         if not isinstance(step, Step):
             cause, why = _SURRENDERS[step]
             raise CallsEndedError(cause, f"{why}: {failure.message}")
         print(f"{failure.message}; next try in {step.pause:.0f} s: {step.remedy}", file=sys.stderr)
-        await pause(step.pause, self._over)
-        await self._connection.refresh_credentials()
+        await self._wait(step.pause)
         return step
+
+    async def _wait(self, seconds: float) -> None:
+        """A new key ends the wait, which may be as long as the old key's `Retry-After` asked."""
+        while not (await self._connection.refresh_credentials() or seconds <= 0 or self._over.is_set()):
+            await pause(min(seconds, KEY_POLL_SECONDS), self._over)
+            seconds -= KEY_POLL_SECONDS
 
     def _accept(self, outcome: Outcome, output: ModelOutput, cut: Cut | None) -> None:
         if cut:

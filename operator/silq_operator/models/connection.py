@@ -105,11 +105,13 @@ class Connection:
         tries = _count(exchanges, error) if self.is_tapped else Tries(made=1, failed=int(output is None))
         return Outcome(result, tokens, tries, time.time() - started)
 
-    async def refresh_credentials(self) -> None:
-        if credentials().refresh():
+    async def refresh_credentials(self) -> bool:
+        """Returns whether a new key is in use."""
+        if changed := credentials().refresh():
             stale = self.model
             self._use(open_model(self._assignment))
             await stale.api.aclose()
+        return changed
 
     async def aclose(self) -> None:
         await self.model.api.aclose()

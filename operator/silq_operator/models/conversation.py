@@ -20,13 +20,23 @@ from silq_operator.models.request_check import told_by
 from silq_operator.models.request_formats import Told
 
 _BYTES_PER_TOKEN = 3
+_DEEPEST = 32
+"""The logbook cannot be read back if it nests 200 levels deep, and a tool call may."""
 _MESSAGE: TypeAdapter[ChatMessage] = TypeAdapter(ChatMessage)
 
 
 def storable(value: dict[str, Any]) -> Json:
-    """Without the lone surrogates and NaNs that a model can emit and JSON in UTF-8 cannot hold."""
-    text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace")
+    """Without the lone surrogates, NaNs and deep nesting that a model can emit and JSON cannot hold."""
+    text = json.dumps(_shallow(value), ensure_ascii=False, default=str).encode(errors="replace")
     return cast(Json, json.loads(text, parse_constant=str))
+
+
+def _shallow(value: Any, depth: int = _DEEPEST) -> Any:
+    if isinstance(value, dict):
+        return {key: _shallow(each, depth - 1) for key, each in value.items()} if depth else "..."
+    if isinstance(value, list):
+        return [_shallow(each, depth - 1) for each in value] if depth else "..."
+    return value
 
 
 def stored(message: ChatMessage) -> Json:

@@ -15,7 +15,7 @@ from silq_operator.evidence.credentials import is_secret
 def provider_settings(environment: Mapping[str, str]) -> dict[str, str]:
     """The keys in an environment, and the addresses that they are meant for."""
     return {
-        name: value
+        name: value.strip()  # a key saved to a file usually ends in a newline
         for name, value in environment.items()
         if (is_secret(name) or _is_address(name)) and not name.startswith("SILQ_")
     }
@@ -29,7 +29,7 @@ class Credentials:
         self._folder = Path(folder) if folder else None
         self._offered = provider_settings(os.environ)
         # An address counts only if it comes from where the keys do, and as it was when the runner started.
-        self._addresses = _addresses({name: os.environ.get(name, "") for name in self._latest()})
+        self._addresses = _addresses({name: self._offered.get(name, "") for name in self._latest()})
 
     def offer(self, settings: Mapping[str, str]) -> None:
         """Safe to call from any thread."""
@@ -38,7 +38,7 @@ class Credentials:
     def refresh(self) -> bool:
         """Returns whether a key has changed. Keys that came with other addresses are not ours to send."""
         latest = self._latest()
-        changed = {name: value for name, value in latest.items() if os.environ.get(name) != value}
+        changed = {name: value for name, value in latest.items() if value and os.environ.get(name) != value}
         if not changed or _addresses(latest) != self._addresses:
             return False
         os.environ.update(changed)
@@ -49,7 +49,8 @@ class Credentials:
             return self._offered
         with suppress(OSError):  # the kubelet is swapping the files, and the next try will find them
             files = {path.name: path for path in self._folder.iterdir()}
-            return {name: files[name].read_text() for name in provider_settings(dict.fromkeys(files, ""))}
+            names = provider_settings(dict.fromkeys(files, ""))
+            return provider_settings({name: files[name].read_text() for name in names})
         return {}
 
 

@@ -50,7 +50,7 @@ def is_free(status: int | None) -> bool:
 
 def of_response(status: int, body: bytes, retry_after: float | None = None) -> Failure | None:
     """None if the response is no error. Routers and proxies also send errors under status 200."""
-    error = _error_in(body)
+    error = _error_in(body, status)
     if status < 300 and error is None:
         return None
     text = body.decode(errors="replace")
@@ -76,10 +76,10 @@ def holds_no_reply(body: bytes) -> bool:
     return False
 
 
-def _error_in(body: bytes) -> Any:
+def _error_in(body: bytes, status: int) -> Any:
     with suppress(ValueError, AttributeError, IndexError, KeyError, TypeError):
         document = json.loads(body)
-        if error := document.get("error") or document.get("message"):
+        if error := document.get("error") or (status >= 300 and document.get("message")):
             return error
         choice = document["choices"][0]
         return choice.get("error") or ("the reply broke off" if choice["finish_reason"] == "error" else None)

@@ -57,6 +57,7 @@ async def _list_models(first: Exchange) -> Failure | None:
     headers = {name: value for name, value in first.headers.items() if not name.startswith("content-")}
     url = _GENERATION_PATH.sub("/models", first.url)
     try:
+        # Loading the certificates takes longer than all the rest.
         async with httpx.AsyncClient(timeout=TIMEOUT_SECONDS, verify=url.startswith("https:")) as http:
             response = await http.get(url, headers=headers)
     except httpx.HTTPError as error:

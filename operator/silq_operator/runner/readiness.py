@@ -53,7 +53,7 @@ async def _await_model(assignment: Assignment, evidence: Evidence, environment: 
                 why = "refuses the API key" if failure.kind == "key" else "does not answer"
                 raise ModelUnusableError(f"the provider of {assignment.model} {why} ({failure.message})")
             print(f"{failure.message}; the clock has not started", file=sys.stderr)
-            reason, none = recovery.reason_for(failure.kind), logbook.Tries(made=0, failed=0)
+            reason, none = recovery.REASONS[failure.kind], logbook.Tries(made=0, failed=0)
             failed = logbook.ModelFailed(
                 failure=failure.kind, reason=reason, message=failure.message, tries=none
             )

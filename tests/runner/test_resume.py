@@ -136,7 +136,7 @@ def test_resuming_after_expiry_only_finalises_and_the_outage_voids_the_timeout(s
 
 @pytest.mark.parametrize("during", ["a request", "a command"])
 def test_a_runner_that_is_frozen_past_a_games_deadline_was_down(session, provider, during):
-    watchful = "import silq_operator.runner.heartbeat as heartbeat; heartbeat.SILENCE_SECONDS = 30"
+    watchful = "import silq_game.session.heartbeat as heartbeat; heartbeat.GAP_SECONDS = 30"
     rig = session(limits={"gameTime": "10m"}).start(prelude=watchful)
     provider.next().run("silq start")
     request = provider.next()

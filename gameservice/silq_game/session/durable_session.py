@@ -40,7 +40,7 @@ class DurableSession:
             self.store = resources.enter_context(closing(StateDirectory(directory)))
             self._live = recover(self.store, config, installation, secret, clock, resources, witness)
             self._resources = resources.pop_all()
-        self._heartbeat = Heartbeat(self.store, clock)
+        self._heartbeat = Heartbeat(self.store.beat, clock)
         self._lock = threading.RLock()
         self._failure: str | None = None
         self._snapshot = self._take_snapshot()

@@ -1,9 +1,7 @@
-"""Records when the service was alive, so that its downtime can be worked out."""
+"""Records when a process was alive, so that its downtime can be worked out."""
 
 import threading
 from collections.abc import Callable
-
-from silq_game.session.store import StateDirectory
 
 BEAT_SECONDS = 1.0
 # A longer gap between beats means that the machine slept or the process was frozen.
@@ -11,8 +9,8 @@ GAP_SECONDS = 15.0
 
 
 class Heartbeat:
-    def __init__(self, store: StateDirectory, clock: Callable[[], float]) -> None:
-        self._store, self._clock = store, clock
+    def __init__(self, on_beat: Callable[[float], None], clock: Callable[[], float]) -> None:
+        self._on_beat, self._clock = on_beat, clock
         self._lock = threading.Lock()
         self._last: float | None = None
         self._gap_start: float | None = None
@@ -22,7 +20,7 @@ class Heartbeat:
             now = self._detect_gap()
             self._last = now
             if self._gap_start is None:  # until a gap is journaled, a restart must find it too
-                self._store.beat(now)
+                self._on_beat(now)
 
     def take_gap(self) -> float | None:
         """Returns the start of a gap that has not been reported yet, or None."""

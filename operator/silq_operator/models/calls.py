@@ -11,7 +11,7 @@ from inspect_ai.tool import ToolDef
 from silq_game.errors import SilqError
 from silq_operator.evidence import logbook
 from silq_operator.evidence.logbook import Cut, Json, RawRequest, StopCause, Tries
-from silq_operator.models.connection import Connection, Outcome
+from silq_operator.models.connection import Connection, TryResult
 from silq_operator.models.context_budget import context_budget
 from silq_operator.models.conversation import Conversation, storable, stored
 from silq_operator.models.failures import Failure
@@ -73,7 +73,7 @@ class ModelCaller:
             return conversation.without_newest(script, None if remedy == "drop_all" else int(remedy[-1]))
         return None
 
-    async def _try(self, tools: Sequence[ToolDef], cut: Cut | None, control: bool) -> Outcome:
+    async def _try(self, tools: Sequence[ToolDef], cut: Cut | None, control: bool) -> TryResult:
         conversation, connection = self._conversation, self._connection
         cap, spend = self._assignment.limits.cost_usd, conversation.meter.spend
         if cap is not None and spend and spend.at_least_usd >= cap:
@@ -100,7 +100,7 @@ class ModelCaller:
                 conversation.record(logbook.Unanswered(tries=Tries(made=connection.requests_made, failed=0)))
             raise
 
-    async def _after_failure(self, outcome: Outcome, failure: Failure, recovery: Recovery) -> Step:
+    async def _after_failure(self, outcome: TryResult, failure: Failure, recovery: Recovery) -> Step:
         step = recovery.after_failure(failure, time.time())
         self._conversation.record(
             logbook.ModelFailed(
@@ -124,7 +124,7 @@ class ModelCaller:
             await pause(min(seconds, KEY_POLL_SECONDS), self._over)
             seconds -= KEY_POLL_SECONDS
 
-    def _accept(self, outcome: Outcome, output: ModelOutput, cut: Cut | None) -> None:
+    def _accept(self, outcome: TryResult, output: ModelOutput, cut: Cut | None) -> None:
         if cut:
             self._conversation.record(cut.model_copy(update={"at": time.time()}))
         memory = storable(self._memory.additions())

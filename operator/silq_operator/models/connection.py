@@ -14,7 +14,7 @@ from silq_game.errors import SilqError
 from silq_operator.evidence.credentials import redacted
 from silq_operator.evidence.logbook import Tries
 from silq_operator.models import failures, inspect_internals
-from silq_operator.models.credentials import credentials
+from silq_operator.models.credentials import key_source
 from silq_operator.models.failures import Failure
 from silq_operator.models.providers import provider_of
 from silq_operator.models.request_formats import asks_for_hour_cache
@@ -32,7 +32,7 @@ class ModelUnusableError(SilqError):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TryResult:
     result: ModelOutput | Failure
     tokens: Tokens | None
     """A refusal may be billed too."""
@@ -76,7 +76,7 @@ class Connection:
         messages: list[ChatMessage],
         tools: Sequence[ToolDef],
         before_sending: Callable[[Exchange], None],
-    ) -> Outcome:
+    ) -> TryResult:
         """`before_sending` sees each HTTP request. If it raises, none is sent and this raises the same."""
         vetoes: list[Exception] = []
 
@@ -103,11 +103,11 @@ class Connection:
         )
         tokens = _tokens(output.usage, exchanges) if output and output.usage and counted else None
         tries = _count(exchanges, error) if self.is_tapped else Tries(made=1, failed=int(output is None))
-        return Outcome(result, tokens, tries, time.time() - started)
+        return TryResult(result, tokens, tries, time.time() - started)
 
     async def refresh_credentials(self) -> bool:
         """Returns whether a new key is in use."""
-        if changed := credentials().refresh():
+        if changed := key_source().refresh():
             stale = self.model
             self._use(open_model(self._assignment))
             await stale.api.aclose()

@@ -21,7 +21,7 @@ def provider_settings(environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-class Credentials:
+class KeySource:
     """Providers' SDKs read their keys from this process's environment, so that is where a new one goes."""
 
     def __init__(self) -> None:
@@ -55,9 +55,9 @@ class Credentials:
 
 
 @cache
-def credentials() -> Credentials:
+def key_source() -> KeySource:
     """This process's."""
-    return Credentials()
+    return KeySource()
 
 
 async def offer(address: str, token: str) -> None:

@@ -11,7 +11,7 @@ from silq_game.rules.score import Snapshot
 from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence, file_sha256
 from silq_operator.models.connection import open_model
-from silq_operator.models.credentials import credentials
+from silq_operator.models.credentials import key_source
 from silq_operator.runner import readiness, scorers
 from silq_operator.runner.game import RefusedError
 from silq_operator.runner.task import assigned
@@ -29,7 +29,7 @@ def attempt(evidence: Evidence) -> None:
     if "finished" in kinds:
         return
     snapshot = asyncio.run(readiness.await_game(assignment, has_played="attempt" in kinds))
-    credentials().refresh()
+    key_source().refresh()
     if not snapshot.launched_at and not snapshot.ending:
         asyncio.run(readiness.await_model_and_shell(assignment, evidence))
     # Scoring a session that has ended takes no model, and so no key.

@@ -5,13 +5,14 @@ import time
 import anyio
 from inspect_ai.util import sandbox, time_limit
 
+from silq_game.http.serving import keeping_time
 from silq_operator.evidence import logbook
 from silq_operator.models.calls import CallsEndedError, ModelCaller
 from silq_operator.models.connection import Connection
 from silq_operator.models.conversation import Conversation
 from silq_operator.players.bash import BashPlayer
+from silq_operator.runner.freezes import FreezeWatch
 from silq_operator.runner.game import GameClient
-from silq_operator.runner.heartbeat import Heartbeat
 from silq_operator.sandbox.environment import ShellSandbox
 from silq_operator.sandbox.shell import ShellLostError
 from silq_operator.study.assignment import Assignment
@@ -25,8 +26,8 @@ class Lease:
     ) -> None:
         self._assignment, self._game, self._conversation = assignment, game, conversation
         self._over = anyio.Event()
-        self._heartbeat = Heartbeat(lambda since: conversation.record(logbook.RunnerFrozen(since=since)))
-        conversation.before_record = self._heartbeat.beat
+        self._freezes = FreezeWatch(lambda since: conversation.record(logbook.RunnerFrozen(since=since)))
+        conversation.before_record = self._freezes.report  # a runner that wakes may finish at once
         # The provider itself, since Inspect's wrapper would log each command and its output a second time.
         environment = sandbox().as_type(ShellSandbox)
         shell = environment.shell
@@ -38,6 +39,11 @@ class Lease:
 
     async def hold(self, lease: str) -> None:
         """Returns once the session has ended. At its deadline, raises Inspect's LimitExceededError."""
+        with keeping_time(self._freezes):
+            await self._hold(lease)
+            self._freezes.report()
+
+    async def _hold(self, lease: str) -> None:
         conversation, allowed = self._conversation, self._assignment.limits.resumes
         snapshot = await self._game.snapshot()
         if not snapshot.ending:
@@ -53,16 +59,15 @@ class Lease:
         else:
             with time_limit(max(0.0, snapshot.deadline - time.time())):
                 async with anyio.create_task_group() as tasks:
-                    tasks.start_soon(self._heartbeat.keep_beating)
                     tasks.start_soon(self._watch_for_ending, tasks.cancel_scope)
                     await self._play()
                     tasks.cancel_scope.cancel()
-            self._heartbeat.beat()
 
     async def _watch_for_ending(self, play: anyio.CancelScope) -> None:
         """Any ending cuts short a wait for the provider. A stop also cancels a request or a command."""
         while not (ending := (await self._game.snapshot()).ending):
             await anyio.sleep(ENDING_POLL_SECONDS)
+            self._freezes.report()
         self._over.set()
         if ending == "stopped":
             play.cancel()

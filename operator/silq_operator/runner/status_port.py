@@ -9,7 +9,7 @@ from silq_game.http.port import Port
 from silq_game.protocol import Reply
 from silq_game.strict import Strict
 from silq_operator.evidence.meter import LogbookMeter, Reading
-from silq_operator.models.credentials import credentials
+from silq_operator.models.credentials import key_source
 
 
 class CredentialsOffer(Strict):
@@ -18,7 +18,7 @@ class CredentialsOffer(Strict):
 
 def status_port(token: str, meter: LogbookMeter) -> Port:
     def take(offer: CredentialsOffer) -> Answer:
-        credentials().offer(offer.settings)
+        key_source().offer(offer.settings)
         return encode(Reply())
 
     endpoints = {

@@ -21,9 +21,7 @@ from silq_operator.api.plan import Plan
 from silq_operator.api.readiness import Readiness
 from silq_operator.api.session import Progress, SessionPhase
 from silq_operator.api.spend import LiveSpend, Spend
-from silq_operator.api.terms import (
-    ArmName,
-)
+from silq_operator.api.terms import ArmName
 
 # With an arm's name and a bundle's number, this leaves every pod and Service a legal name.
 NAME_PATTERN = r"^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$"

@@ -22,15 +22,11 @@ from silq_operator.study.reporting import report_of
 from silq_operator.study.state import SessionState, StudyState
 
 
-def reveal(study: Study, state: StudyState, bundles: Set[int], final: bool) -> None:
+def record_disclosure(study: Study, state: StudyState, bundles: Set[int], final: bool) -> None:
     """Records that these bundles' seeds are being given out. Call it before giving them out."""
 
-    def record(current: StudyState) -> None:
-        disclosure.check_revealable(current, bundles, final)
-        study.save_revealed(bundles)
-
     if not (state.closed or bundles <= state.revealed):
-        study.change(record)
+        study.change(lambda current: disclosure.reveal(current, bundles, final))
 
 
 def export(
@@ -40,7 +36,7 @@ def export(
     if target.exists():
         raise SilqError(f"{target} exists already")
     bundles = {state.session(name).report.bundle for name in names}
-    disclosure.check_revealable(state, bundles, final)
+    disclosure.reveal(state, bundles, final)  # refuses before the slow part
     secrets = secrets_in(os.environ) | study.secrets(names)
     report = report_of(state)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -60,7 +56,7 @@ def export(
                     outcome.save(own, entry)
             elif not session.queued:
                 outcome.save(own, outcome.left_out(entry))
-        reveal(study, state, bundles, final)
+        record_disclosure(study, state, bundles, final)
         copy.root.rename(target)
 
 

@@ -4,64 +4,38 @@ It decides nothing: the rules are in `silq_operator.study`, and work on the `Stu
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence, Set
 from pathlib import Path
 from typing import TypeVar
 
-from silq_operator.api.experiment import Notice, Replacement
+from silq_operator.api.experiment import Replacement
 from silq_operator.api.readiness import Proof, Readiness
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission
 from silq_operator.backends.files import StudyFiles
 from silq_operator.study.admission import Verdict
-from silq_operator.study.report import GateRecord
+from silq_operator.study.disclosure import Disclosure
+from silq_operator.study.dispatch import Acknowledgement
+from silq_operator.study.gate import GateDecision
 from silq_operator.study.state import StudyState
 
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Replays:
-    state: StudyState
-    """With whatever fetching the replays added, such as the games of a deleted session."""
-    directories: Mapping[str, Path]
-    """By session."""
-    problems: Sequence[str] = ()
+Change = Readiness | GateDecision | Replacement | Acknowledgement | Disclosure
+C = TypeVar("C", bound=Change)
 
 
 class Study(ABC):
     address: str
     """The arguments by which another command names this study, for messages."""
-    launcher: str
-    """Who launches its sessions, for messages."""
-    reviewer_option: str
+    reviewer_option = ""
     """What `silqctl review` needs in order to know the reviewer."""
-    remedies: Mapping[str, str]
-    """How to get the `Development`, `Resources` and `Production` proofs here."""
 
     @abstractmethod
     def read(self, *, games: bool = True, only: str | None = None) -> StudyState:
         """To save time, a backend may leave out the games, or all that is known of other sessions."""
 
     @abstractmethod
-    def change(self, decide: Callable[[StudyState], T]) -> T:
-        """Calls `decide` with the current state. It may call one of the `save_` methods.
-
-        If the study changes before the save, nothing is saved and `decide` is called again.
-        """
-
-    @abstractmethod
-    def save_readiness(self, record: Readiness, gates: Sequence[GateRecord] = ()) -> None: ...
-
-    @abstractmethod
-    def save_replacement(self, granted: Replacement) -> None: ...
-
-    @abstractmethod
-    def save_acknowledged(self, notices: Sequence[Notice]) -> None: ...
-
-    @abstractmethod
-    def save_revealed(self, bundles: Set[int]) -> None: ...
+    def change(self, decide: Callable[[StudyState], C]) -> C:
+        """Stores and returns what `decide` makes of the current state. If that changes first, it asks again."""
 
     @abstractmethod
     def add_review(
@@ -77,10 +51,6 @@ class Study(ABC):
         """Launches no more, and asks the running sessions to end. Returns their names."""
 
     @abstractmethod
-    def sibling(self, name: str) -> "Study":
-        """Another study on the same backend."""
-
-    @abstractmethod
     def current_proofs(self, state: StudyState, production: str | None) -> list[Proof]:
         """The recorded proofs that still hold, and any proof that this installation confines an agent."""
 
@@ -89,7 +59,8 @@ class Study(ABC):
         """Makes these sessions' files readable on this machine, and adds to the state what they show."""
 
     @abstractmethod
-    def fetch_replays(self, state: StudyState, bundles: Set[int]) -> Replays: ...
+    def fetch_audits(self, state: StudyState, bundles: Set[int]) -> tuple[StudyState, StudyFiles, list[str]]:
+        """The same for these bundles' audits, which hold the replays. It also lists what it could not get."""
 
     @abstractmethod
     def fetch_workspace(self, state: StudyState, session: str, target: Path) -> str:

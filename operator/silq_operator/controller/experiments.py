@@ -8,12 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from silq_operator.api import reasons
-from silq_operator.api.experiment import (
-    DeletedSession,
-    Experiment,
-    ExperimentStatus,
-    Notice,
-)
+from silq_operator.api.experiment import DeletedSession, Experiment, ExperimentStatus, Notice
 from silq_operator.api.session import Session
 from silq_operator.controller import events, hosting, records
 from silq_operator.controller.context import Context

@@ -19,56 +19,32 @@ class Metrics(Collector):
     queues: Mapping[str, WorkQueue]
 
     def collect(self) -> Iterator[Metric]:
-        experiments = self.context.experiments.everything()
-        yield _gauge(
-            "silq_experiments",
-            "Experiments in each phase.",
-            "namespace phase",
-            Counter((each.metadata.namespace, each.status.phase) for each in experiments),
+        experiments = {
+            (e.metadata.namespace, e.metadata.name): e.status for e in self.context.experiments.everything()
+        }
+        phases = Counter((namespace, each.phase) for (namespace, _), each in experiments.items())
+        yield _gauge("silq_experiments", "Experiments in each phase.", "namespace phase", phases)
+
+        notices = {key: len(each.unacknowledged) for key, each in experiments.items()}
+        meaning = "Notices that hold back an experiment's launches."
+        yield _gauge("silq_unacknowledged", meaning, "namespace experiment", notices)
+
+        spends = {key: each.spend.at_least_usd for key, each in experiments.items() if each.spend}
+        meaning = "The least that an experiment's sessions have cost so far."
+        yield _gauge("silq_spend_usd", meaning, "namespace experiment", spends)
+
+        sessions = Counter(
+            (each.metadata.namespace, each.spec.experiment, each.status.phase, each.status.admission.state)
+            for each in self.context.sessions.everything()
         )
-        yield _gauge(
-            "silq_unacknowledged",
-            "Notices that hold back an experiment's launches.",
-            "namespace experiment",
-            {
-                (each.metadata.namespace, each.metadata.name): len(each.status.unacknowledged)
-                for each in experiments
-            },
-        )
-        yield _gauge(
-            "silq_sessions",
-            "Sessions in each phase and state of admission.",
-            "namespace experiment phase admission",
-            Counter(
-                (
-                    each.metadata.namespace,
-                    each.spec.experiment,
-                    each.status.phase,
-                    each.status.admission.state,
-                )
-                for each in self.context.sessions.everything()
-            ),
-        )
-        yield _gauge(
-            "silq_session_idle_seconds",
-            "Time since a running session was last seen to press a key.",
-            "namespace session",
-            {
-                key: time.time() - at
-                for key, games in list(self.context.games.items())
-                if (at := games.last_key_at)
-            },
-        )
-        yield _gauge(
-            "silq_spend_usd",
-            "The least that an experiment's sessions have cost so far.",
-            "namespace experiment",
-            {
-                (each.metadata.namespace, each.metadata.name): spend.at_least_usd
-                for each in experiments
-                if (spend := each.status.spend)
-            },
-        )
+        meaning = "Sessions in each phase and state of admission."
+        yield _gauge("silq_sessions", meaning, "namespace experiment phase admission", sessions)
+
+        games = list(self.context.games.items())
+        idle = {key: time.time() - each.last_key_at for key, each in games if each.last_key_at}
+        meaning = "Time since a running session was last seen to press a key."
+        yield _gauge("silq_session_idle_seconds", meaning, "namespace session", idle)
+
         errors = CounterMetricFamily("silq_reconcile_errors", "Passes that failed.", labels=["queue"])
         for name, queue in self.queues.items():
             errors.add_metric([name], queue.errors)

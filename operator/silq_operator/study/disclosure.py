@@ -5,11 +5,16 @@ another session's games.
 """
 
 from collections.abc import Set
+from typing import NamedTuple
 
 from silq_game.errors import SilqError
 from silq_operator.study.replacement import replaceable
 from silq_operator.study.report import Report
 from silq_operator.study.state import StudyState
+
+
+class Disclosure(NamedTuple):
+    bundles: Set[int]
 
 
 def ended_bundles(report: Report) -> set[int]:
@@ -23,8 +28,8 @@ def replayable_bundles(state: StudyState) -> set[int]:
     return {each.report.bundle for each in replaceable(state)}
 
 
-def check_revealable(state: StudyState, bundles: Set[int], final: bool) -> None:
-    """`final` is the user's word that no voided session will be replaced."""
+def reveal(state: StudyState, bundles: Set[int], final: bool) -> Disclosure:
+    """Raises if they may not be shown. `final` is the user's word that no voided session will be replaced."""
     for each in state.sessions:
         if each.report.bundle in bundles and not each.report.has_ended:
             raise SilqError(
@@ -36,3 +41,4 @@ def check_revealable(state: StudyState, bundles: Set[int], final: bool) -> None:
                 f"this would reveal the seeds of bundle {each.report.bundle}, which a replacement of "
                 f"{each.name} would play again; replace it first, or pass --final if you will not"
             )
+    return Disclosure(bundles)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from silq_operator.api import reasons
 from silq_operator.api.experiment import Notice
@@ -11,6 +12,10 @@ from silq_operator.study.launch_policy import arm_holds
 from silq_operator.study.state import Hold, SessionState, StudyState
 
 AWAITING_SLOT = Hold(reasons.AWAITING_SLOT, "waiting for a running session to finish")
+
+
+class Acknowledgement(NamedTuple):
+    notices: list[Notice]
 
 
 @dataclass(frozen=True)

@@ -87,12 +87,9 @@ def proofs_of(session: SessionState, environment: Environment) -> Iterator[Proof
         yield proof.model_copy(update={"kind": "Resources", "peak_memory_bytes": peak, "source": source})
 
 
-def extended(record: Readiness, proofs: Sequence[Proof], accept_no_scored_time: bool) -> Readiness:
-    """Of several proofs for one model, keeps the one that used the most memory."""
-    ranked = sorted([*record.proofs, *proofs], key=lambda proof: proof.peak_memory_bytes or 0)
-    return record.model_copy(
-        update={
-            "proofs": list({(proof.kind, proof.model): proof for proof in ranked}.values()),
-            "accept_no_scored_time": accept_no_scored_time or record.accept_no_scored_time,
-        }
-    )
+def extended(state: StudyState, proofs: Sequence[Proof], accept_no_scored_time: bool) -> Readiness:
+    """The study's record with these proofs. Of several for one model, it keeps the one with most memory."""
+    ranked = sorted(proofs, key=lambda proof: proof.peak_memory_bytes or 0)
+    kept = list({(proof.kind, proof.model): proof for proof in ranked}.values())
+    accepted = accept_no_scored_time or state.readiness.accept_no_scored_time
+    return state.readiness.model_copy(update={"proofs": kept, "accept_no_scored_time": accepted})

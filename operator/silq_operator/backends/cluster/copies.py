@@ -1,13 +1,13 @@
 """Copies evidence and replays from claims to this machine, and checks each copy against its Session."""
 
 import asyncio
+import shutil
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from silq_game.errors import SilqError
 from silq_operator.backends.cluster.claims import Claims
 from silq_operator.backends.files import SessionFiles, StudyFiles
-from silq_operator.backends.study import Replays
 from silq_operator.evidence.meter import LogbookMeter
 from silq_operator.evidence.record import AuditReport, read_audit
 from silq_operator.study.report import SessionReport
@@ -49,7 +49,9 @@ def checked(copy: SessionFiles, session: SessionState) -> SessionState:
     return replace(session, report=report if voided_by_operator else in_full, verdict=audit.verdict)
 
 
-async def replays(claims: Claims, state: StudyState, bundles: Set[int]) -> Replays:
+async def audits(
+    claims: Claims, state: StudyState, bundles: Set[int]
+) -> tuple[StudyState, StudyFiles, list[str]]:
     """A user who may not read claims still gets the results, and is told why they have no replays."""
     files, restored, missing = StudyFiles(claims.cache / "audits"), [], dict[str, SilqError]()
 
@@ -59,13 +61,13 @@ async def replays(claims: Claims, state: StudyState, bundles: Set[int]) -> Repla
                 restored.append(_restored(session, audit))
         except SilqError as error:
             missing[session.name] = error
+            shutil.rmtree(files.session(session.name).root, ignore_errors=True)
 
     audited = [each for each in state.sessions if each.verdict or each.report.deleted]
     await asyncio.gather(*(fetch(each) for each in audited if each.report.bundle in bundles))
     others = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
     problems = [f"No replays of {name}{others}: {missing[name]}" for name in sorted(missing)[:1]]
-    directories = {each.name: files.session(each.name).replays for each in restored}
-    return Replays(state.with_sessions(restored), directories, problems)
+    return state.with_sessions(restored), files, problems
 
 
 async def _audit(claims: Claims, session: SessionState, copy: SessionFiles) -> AuditReport | None:

@@ -1,7 +1,6 @@
 """Reads an Experiment with its Sessions and Trials or, once it is deleted, the operator's records of them."""
 
 import time
-from dataclasses import dataclass
 
 from silq_game.errors import SilqError
 from silq_operator.api.experiment import Experiment
@@ -18,39 +17,31 @@ from silq_operator.study.state import StudyState
 _PLANNING_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Resources:
-    experiment: Experiment
-    state: StudyState
-
-
 async def read_live(kube: Namespace, experiment: Experiment, games: bool = True) -> StudyState:
     own = {names.EXPERIMENT: experiment.metadata.name}
     sessions = await select(kube, Session, own)
     return state_of(experiment, sessions, await select(kube, Trial, own) if games else None)
 
 
-def read(cluster: Cluster, name: str, games: bool) -> Resources:
+def read(cluster: Cluster, name: str, games: bool) -> tuple[Experiment, StudyState]:
     """`name` may end in the first 8 digits of a UID, to tell apart Experiments that have had one name."""
     experiment = _planned(cluster, name)
     if experiment and not experiment.metadata.deletion_timestamp:
-        return Resources(experiment, cluster.run(read_live(cluster.kube, experiment, games)))
+        return experiment, cluster.run(read_live(cluster.kube, experiment, games))
     label = {STUDY: _record_label(cluster, name)}
     records = [Record.read(each) for each in cluster.run(cluster.kube.select("ConfigMap", label))]
     experiment = next(each.experiment for each in records if each.experiment)
     sessions = [each.session for each in records if each.session]
     trials = [trial for each in records for trial in each.trials]
-    return Resources(experiment, state_of(experiment, sessions, trials, deleted=True))
+    return experiment, state_of(experiment, sessions, trials, deleted=True)
 
 
 def _planned(cluster: Cluster, name: str) -> Experiment | None:
     """Gives the operator a moment to freeze the plan of an Experiment that has just been applied."""
     started = time.time()
     while (found := cluster.get(Experiment, name)) and not found.status.conditions:
-        if (
-            time.time()
-            > min(started, seconds_of(found.metadata.wire()["creationTimestamp"])) + _PLANNING_SECONDS
-        ):
+        created = seconds_of(found.metadata.wire()["creationTimestamp"])
+        if time.time() > min(started, created) + _PLANNING_SECONDS:
             break
         time.sleep(0.2)
     return found

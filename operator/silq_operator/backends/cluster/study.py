@@ -6,66 +6,57 @@ from pathlib import Path
 
 from silq_game.errors import SilqError
 from silq_operator.api.base import ACKNOWLEDGED, REPLACE, SELF_TEST, STOP
-from silq_operator.api.experiment import REVEALED, Experiment, Notice, Replacement
+from silq_operator.api.experiment import REVEALED, Experiment, Replacement
 from silq_operator.api.plan import Environment
 from silq_operator.api.readiness import Proof, Readiness
 from silq_operator.api.review import SessionReview
 from silq_operator.api.session import Admission, Session
 from silq_operator.backends.cluster import copies, resources
 from silq_operator.backends.cluster.claims import WORKSPACE_MEBIBYTES, Claims
-from silq_operator.backends.cluster.client import Cluster
+from silq_operator.backends.cluster.client import Cluster, T
 from silq_operator.backends.files import StudyFiles
-from silq_operator.backends.study import Replays, Study, T
+from silq_operator.backends.study import C, Study
 from silq_operator.controller.kube import KubeError
 from silq_operator.controller.specs import names
 from silq_operator.evidence.credentials import secrets_in
 from silq_operator.study import from_resources
 from silq_operator.study.admission import Verdict
-from silq_operator.study.report import GateRecord
+from silq_operator.study.disclosure import Disclosure
+from silq_operator.study.dispatch import Acknowledgement
+from silq_operator.study.gate import GateDecision
 from silq_operator.study.state import StudyState
 
 
 class ClusterStudy(Study):
-    launcher = "the operator"
-    reviewer_option = ""
-    remedies = {
-        "Development": "get a session of that model admitted here, and pass --development EXPERIMENT",
-        "Resources": "pass such an Experiment as --development, or raise agent.memory in a new plan",
-        "Production": "run `helm test`, and pass the namespace of its Experiment as --production NAMESPACE",
-    }
-    _last: resources.Resources
-    """What was last read. A change is saved only if the Experiment is still as it was then."""
+    _experiment: Experiment
+    """As it was last read. A change is saved only if it is still the same."""
 
     def __init__(self, cluster: Cluster, name: str) -> None:
         self._cluster, self._name = cluster, name
         self.address = f"{name} -n {cluster.namespace}"
 
     def read(self, *, games: bool = True, only: str | None = None) -> StudyState:
-        self._last = resources.read(self._cluster, self._name, games)
-        return self._last.state
+        self._experiment, state = resources.read(self._cluster, self._name, games)
+        return state
 
-    def change(self, decide: Callable[[StudyState], T]) -> T:
-        def attempt() -> T:
+    def change(self, decide: Callable[[StudyState], C]) -> C:
+        def attempt() -> C:
             if (state := self.read(games=False)).closed:
                 raise SilqError(f"the Experiment {self._name} has been deleted, and can only be read")
-            return decide(state)
+            match change := decide(state):
+                case (Readiness() as record) | GateDecision(record, [_, *_]):
+                    self._cluster.amend(self._experiment, {"spec": {"readiness": record.wire()}})
+                case Replacement(replaces=name) if state.session(name).report.deleted:
+                    self._add_to_annotation(REPLACE, [name])
+                case Replacement(replaces=name):
+                    self._cluster.patch("Session", name, {"metadata": {"annotations": {REPLACE: "true"}}})
+                case Acknowledgement([_, *_] as notices):
+                    self._add_to_annotation(ACKNOWLEDGED, (each.id for each in notices))
+                case Disclosure(bundles):
+                    self._add_to_annotation(REVEALED, map(str, bundles))
+            return change
 
         return _retrying_conflicts(attempt)
-
-    def save_readiness(self, record: Readiness, gates: Sequence[GateRecord] = ()) -> None:
-        self._cluster.amend(self._last.experiment, {"spec": {"readiness": record.wire()}})
-
-    def save_replacement(self, granted: Replacement) -> None:
-        if self._last.state.session(granted.replaces).report.deleted:
-            self._add_to_annotation(REPLACE, [granted.replaces])
-        else:
-            self._cluster.patch("Session", granted.replaces, {"metadata": {"annotations": {REPLACE: "true"}}})
-
-    def save_acknowledged(self, notices: Sequence[Notice]) -> None:
-        self._add_to_annotation(ACKNOWLEDGED, (each.id for each in notices))
-
-    def save_revealed(self, bundles: Set[int]) -> None:
-        self._add_to_annotation(REVEALED, map(str, bundles))
 
     def add_review(
         self, session: str, reviewer: str | None, write: Callable[[Verdict, str], SessionReview]
@@ -101,9 +92,6 @@ class ClusterStudy(Study):
             cluster.patch("Session", each, {"metadata": {"annotations": {STOP: "true"}}})
         return running
 
-    def sibling(self, name: str) -> Study:
-        return ClusterStudy(self._cluster, name)
-
     def current_proofs(self, state: StudyState, production: str | None) -> list[Proof]:
         record, environment = state.readiness, state.plan.environment
         namespaces = {self._cluster.namespace, *(each.namespace for each in record.proofs if each.namespace)}
@@ -119,8 +107,8 @@ class ClusterStudy(Study):
     def fetch_evidence(self, state: StudyState, sessions: Sequence[str]) -> tuple[StudyState, StudyFiles]:
         return self._cluster.run(copies.evidence(self._claims(), state, sessions))
 
-    def fetch_replays(self, state: StudyState, bundles: Set[int]) -> Replays:
-        return self._cluster.run(copies.replays(self._claims(), state, bundles))
+    def fetch_audits(self, state: StudyState, bundles: Set[int]) -> tuple[StudyState, StudyFiles, list[str]]:
+        return self._cluster.run(copies.audits(self._claims(), state, bundles))
 
     def fetch_workspace(self, state: StudyState, session: str, target: Path) -> str:
         whole = self._cluster.run(self._claims().copy_workspace(state.session(session), target))
@@ -131,7 +119,7 @@ class ClusterStudy(Study):
             data = (self._cluster.run(self._cluster.kube.get("Secret", name)) or {}).get("data", {})
             return {key: base64.b64decode(value).decode(errors="replace") for key, value in data.items()}
 
-        credentials = self._last.experiment.spec.credentials
+        credentials = self._experiment.spec.credentials
         return (secrets_in(read(credentials.secret_name)) if credentials else {}) | {
             f"the {key} token of {name}": token
             for name in sessions
@@ -140,10 +128,10 @@ class ClusterStudy(Study):
         }
 
     def _claims(self) -> Claims:
-        return Claims(self._cluster.kube, self._last.experiment)
+        return Claims(self._cluster.kube, self._experiment)
 
     def _add_to_annotation(self, annotation: str, values: Iterable[str]) -> None:
-        experiment = self._last.experiment
+        experiment = self._experiment
         listed = ",".join(sorted(experiment.listed(annotation).union(values)))
         self._cluster.amend(experiment, {"metadata": {"annotations": {annotation: listed}}})
 

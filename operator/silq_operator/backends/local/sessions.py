@@ -68,7 +68,7 @@ class SessionReader:
         auditing = self.directory.audit.exists()
         if games and not auditing:
             self._snapshot = self._ask_game() or self._snapshot
-        started = bool(self._snapshot and self._snapshot.launched_at)
+        started = self._snapshot.launched_at is not None if self._snapshot else not games
         wait = provider_wait.describe(reading.wait, started) if reading.wait and not auditing else None
         phase: SessionPhase = "Auditing" if auditing else "Running" if started else "Starting"
         doing = reasons.AUDITING if auditing else reasons.PLAYING if started else reasons.STARTING

@@ -32,7 +32,7 @@ class RunSource:
         return {followed.report.experiment: replace(followed, games=games)}
 
     def _read(self) -> Followed:
-        return Followed.of(LocalStudy(self._directory.root).read())
+        return Followed.of(LocalStudy(self._directory.root).read(games=False))
 
     def _changes(self) -> list[int]:
         """Reading a run hashes all its evidence, so that waits until a file has been added or replaced."""

@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from pathlib import Path
 
 from silq_game.durable import write_atomically
@@ -17,12 +18,13 @@ from silq_operator.backends.files import StudyFiles
 from silq_operator.backends.local import history
 from silq_operator.backends.local.directory import RunDirectory
 from silq_operator.backends.local.sessions import SessionReader
-from silq_operator.backends.study import Replays, Study, T
+from silq_operator.backends.study import C, Study
 from silq_operator.study.admission import Verdict
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.digest import sha256
-from silq_operator.study.dispatch import Dispatch, dispatch
-from silq_operator.study.report import GateRecord
+from silq_operator.study.disclosure import Disclosure
+from silq_operator.study.dispatch import Acknowledgement, Dispatch, dispatch
+from silq_operator.study.gate import GateDecision
 from silq_operator.study.reporting import report_of
 from silq_operator.study.state import NOT_LAUNCHED, Hold, SessionState, StudyState
 
@@ -31,14 +33,7 @@ _AFTER_FAILURE = Hold("EarlierFailure", "another session failed; mend the cause 
 
 
 class LocalStudy(Study):
-    launcher = "`silqctl run`"
     reviewer_option = " --reviewer NAME"
-    remedies = {
-        "Development": "run that model in Development mode, get the session admitted, "
-        "and pass --development DIR",
-        "Resources": "pass such a run as --development DIR, or raise agent.memory in a new plan",
-        "Production": "install bubblewrap, and let it create user namespaces",
-    }
 
     def __init__(self, root: Path, spec: ExperimentSpec | None = None) -> None:
         """Only `silqctl run` has a manifest, and so a `spec` with `parallelism`, `suspend` or a pause."""
@@ -91,38 +86,29 @@ class LocalStudy(Study):
         report = json.dumps(report_of(state).wire(), indent=2)
         write_atomically(self.directory.report, report.encode() + b"\n")
 
-    def change(self, decide: Callable[[StudyState], T]) -> T:
-        with self.directory.locked():
-            result = decide(self.read(games=False))
-            self.record(self.read())
-        return result
-
-    def save_readiness(self, record: Readiness, gates: Sequence[GateRecord] = ()) -> None:
-        self.directory.save_readiness(record, gates)
-
-    def save_replacement(self, granted: Replacement) -> None:
-        self.directory.save_replacements([*self.directory.replacements(), granted])
-
-    def save_acknowledged(self, notices: Sequence[Notice]) -> None:
-        past = history.load(self.directory)
-        if (copied := past.copy_notice(self.directory)) in notices:
-            self._take_over(RunDirectory(Path(past.location.path)))
-        self._amend_history(acknowledged=[*past.acknowledged, *(n.id for n in notices if n != copied)])
-
-    def save_revealed(self, bundles: Set[int]) -> None:
-        self._amend_history(revealed=sorted({*history.load(self.directory).revealed, *bundles}))
+    def change(self, decide: Callable[[StudyState], C]) -> C:
+        with self._changing() as state:
+            match change := decide(state):
+                case Readiness():
+                    self.directory.save_readiness(change)
+                case GateDecision(record, [_, *_] as gates):
+                    self.directory.save_readiness(record, gates)
+                case Replacement():
+                    self.directory.save_replacements([*state.replacements, change])
+                case Acknowledgement(notices):
+                    self._acknowledge(state, notices)
+                case Disclosure(bundles):
+                    self._amend_history(revealed=sorted(state.revealed | bundles))
+        return change
 
     def add_review(
         self, session: str, reviewer: str | None, write: Callable[[Verdict, str], SessionReview]
     ) -> Admission:
         if reviewer is None:
             raise SilqError("a review of a local run needs --reviewer NAME")
-
-        def add(state: StudyState) -> None:
+        with self._changing() as state:
             review = write(state.session(session).require_verdict(), reviewer)
             self.directory.session(session).add_review(review)
-
-        self.change(add)
         return self.read(games=False, only=session).session(session).admission
 
     def stop(self) -> list[str]:
@@ -138,9 +124,6 @@ class LocalStudy(Study):
         Supervisor(self, None).supervise(lambda sessions: None)
         return unended
 
-    def sibling(self, name: str) -> Study:
-        return LocalStudy(Path(name))
-
     def current_proofs(self, state: StudyState, production: str | None) -> list[Proof]:
         from silq_operator.backends.local.bubblewrap import can_confine
 
@@ -155,9 +138,8 @@ class LocalStudy(Study):
     def fetch_evidence(self, state: StudyState, sessions: Sequence[str]) -> tuple[StudyState, StudyFiles]:
         return state, self.directory
 
-    def fetch_replays(self, state: StudyState, bundles: Set[int]) -> Replays:
-        audited = [each.name for each in state.sessions if each.verdict]
-        return Replays(state, {name: self.directory.session(name).replays for name in audited})
+    def fetch_audits(self, state: StudyState, bundles: Set[int]) -> tuple[StudyState, StudyFiles, list[str]]:
+        return state, self.directory, []
 
     def fetch_workspace(self, state: StudyState, session: str, target: Path) -> str:
         raise SilqError(f"--workspace is for a cluster; look in {self.directory.session(session).root}")
@@ -171,6 +153,12 @@ class LocalStudy(Study):
                 secrets[f"the shell token of {name}"] = launch.shell_token
         return secrets
 
+    @contextmanager
+    def _changing(self) -> Iterator[StudyState]:
+        with self.directory.locked():
+            yield self.read(games=False)
+            self.record(self.read())
+
     def _was_exported(self, name: str) -> bool:
         """An export has no record of launches. It has an audit or an outcome for each."""
         session = self.directory.session(name)
@@ -180,10 +168,16 @@ class LocalStudy(Study):
         if not self.directory.is_export:
             history.save(self.directory, history.load(self.directory).model_copy(update=fields))
 
-    def _take_over(self, original: RunDirectory) -> None:
-        own = self.directory.registration().seed_commitments
-        if not original.is_export and original.registration().seed_commitments == own:
-            raise SilqError(f"the original run is still in {original.root}; use that one, or remove it first")
-        for link in self.directory.sessions.glob("*/runtime"):
-            link.unlink()
-        self._amend_history(location=history.Location.of(self.directory))
+    def _acknowledge(self, state: StudyState, notices: Sequence[Notice]) -> None:
+        """To acknowledge that this is a copy makes it the run's own directory."""
+        if state.notices:
+            original = RunDirectory(Path(history.load(self.directory).location.path))
+            if not original.is_export and original.registration() == state.registration:
+                raise SilqError(
+                    f"the original run is still in {original.root}; use that one, or remove it first"
+                )
+            for link in self.directory.sessions.glob("*/runtime"):
+                link.unlink()
+        failures = {each.id for each in notices if each not in state.notices}
+        here = history.Location.of(self.directory)
+        self._amend_history(location=here, acknowledged=sorted(state.acknowledged | failures))

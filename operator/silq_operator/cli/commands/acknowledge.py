@@ -12,13 +12,8 @@ app = typer.Typer()
 def acknowledge(experiment: StudyArgument, namespace: NamespaceOption = None) -> None:
     """Let launches go on after a failure, under a name used before, or in a moved run."""
     from silq_operator.backends.opening import open_study
-    from silq_operator.study.dispatch import dispatch
-    from silq_operator.study.state import StudyState
-
-    def record(state: StudyState) -> list[str]:
-        if notices := dispatch(state, study.address).notices:
-            study.save_acknowledged(notices)
-        return [f"Acknowledged: {each.message}" for each in notices]
+    from silq_operator.study.dispatch import Acknowledgement, dispatch
 
     with open_study(experiment, namespace) as study:
-        say(study.change(record) or ["Nothing to acknowledge."])
+        notices = study.change(lambda state: Acknowledgement(dispatch(state, study.address).notices)).notices
+    say([f"Acknowledged: {each.message}" for each in notices] or ["Nothing to acknowledge."])

@@ -12,16 +12,10 @@ app = typer.Typer()
 def gate(run: StudyArgument, namespace: NamespaceOption = None) -> None:
     """Decide each gated arm from the admitted sessions of the arm before it."""
     from silq_operator.backends.opening import open_study
-    from silq_operator.study.gate import GateDecision, decide
-    from silq_operator.study.state import StudyState
-
-    def record(state: StudyState) -> GateDecision:
-        if (decision := decide(state)).gates:
-            study.save_readiness(decision.readiness, decision.gates)
-        return decision
+    from silq_operator.study.gate import decide
 
     with open_study(run, namespace) as study:
-        decision = study.change(record)
+        decision = study.change(decide)
     for each in decision.gates:
         outcome = "is open, and the arm may launch" if each.open else "is closed, and the arm skipped"
         say([f"The gate of arm {each.arm} {outcome}: {each}. Its hash is {each.sha256}"])

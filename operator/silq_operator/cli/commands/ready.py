@@ -10,6 +10,9 @@ from silq_operator.cli.output import say
 
 app = typer.Typer()
 _REMEDIES = {
+    "Development": "get a session of that model admitted, and pass its study as --development",
+    "Resources": "pass such a study as --development, or raise agent.memory in a new plan",
+    "Production": "locally, make bubblewrap work; on a cluster, run `helm test` and pass --production",
     "DirectPlay": "play into the dungeon with `silqctl play --state DIR`, and pass --play DIR",
     "Prices": "add `pricing` to the arm, which makes a new plan",
     "ScoredTime": "pass --accept-no-scored-time, or raise limits.sessionTime in a new plan",
@@ -36,20 +39,20 @@ def ready(
     from silq_operator.backends.opening import open_study
     from silq_operator.cli.direct_play import direct_play_proof
     from silq_operator.study import readiness
-    from silq_operator.study.state import StudyState
-
-    def record(state: StudyState) -> bool:
-        kept = state.readiness.model_copy(update={"proofs": study.current_proofs(state, production)})
-        study.save_readiness(saved := readiness.extended(kept, proofs, accept_no_scored_time))
-        gaps, remedies = list(readiness.gaps(state, saved)), {**_REMEDIES, **study.remedies}
-        say(f"have     {proof.kind}: {proof.source}" for proof in saved.proofs)
-        say(f"missing  {gap.kind}: {gap.message}; {remedies[gap.kind]}" for gap in gaps)
-        say([f"Plan {saved.plan_sha256} is {'not ready' if gaps else 'ready'}."])
-        return not gaps
 
     with open_study(run, namespace) as study:
-        environment = study.read(games=False).plan.environment
-        proofs = [direct_play_proof(play, environment, engine)] if play else []
-        for each in development or []:
-            proofs += readiness.development_proofs(study.sibling(each).read(games=False), environment)
-        raise typer.Exit(int(not study.change(record)))
+        state = study.read(games=False)
+        proofs = [direct_play_proof(play, state.plan.environment, engine)] if play else []
+        for name in development or []:
+            with open_study(name, namespace, to_change=False) as source:
+                proofs += readiness.development_proofs(source.read(games=False), state.plan.environment)
+        record = study.change(
+            lambda now: readiness.extended(
+                now, [*study.current_proofs(now, production), *proofs], accept_no_scored_time
+            )
+        )
+    gaps = list(readiness.gaps(state, record))
+    say(f"have     {proof.kind}: {proof.source}" for proof in record.proofs)
+    say(f"missing  {gap.kind}: {gap.message}; {_REMEDIES[gap.kind]}" for gap in gaps)
+    say([f"Plan {record.plan_sha256} is {'not ready' if gaps else 'ready'}."])
+    raise typer.Exit(int(bool(gaps)))

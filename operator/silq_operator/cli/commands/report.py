@@ -20,7 +20,7 @@ def report(
     namespace: NamespaceOption = None,
 ) -> None:
     """Write results, figures and replays that can be published as they are."""
-    from silq_operator.backends.export import reveal
+    from silq_operator.backends.export import record_disclosure
     from silq_operator.backends.opening import open_study
     from silq_operator.site.publish import check_output, publish
     from silq_operator.study.disclosure import ended_bundles, replayable_bundles
@@ -30,10 +30,10 @@ def report(
     with open_study(source, namespace, to_change=final) as study:
         state = study.read()
         shown = ended_bundles(report_of(state)) - (set() if final else replayable_bundles(state))
-        replays = study.fetch_replays(state, shown)
+        state, files, problems = study.fetch_audits(state, shown)
         if final:
-            reveal(study, state, shown, final)
-    say(replays.problems, sys.stderr)
-    results = publish(report_of(replays.state), replays.directories.get, output, shown)
+            record_disclosure(study, state, shown, final)
+    say(problems, sys.stderr)
+    results = publish(report_of(state), lambda name: files.session(name).replays, output, shown)
     say(f"{arm.name}: no statistics: {'; '.join(arm.missing)}" for arm in results.arms if arm.missing)
     say([f"Report: {output / 'index.html'}"])

@@ -29,15 +29,16 @@ def review(
 ) -> None:
     """Record a review of a session's evidence."""
     from silq_operator.backends.opening import open_study
-    from silq_operator.study.reviewing import ReviewInput
+    from silq_operator.study.projection import timestamp
+    from silq_operator.study.reviewing import bound_review
 
-    submitted = ReviewInput(
-        "Accept" if accept else "Reject",
-        "Person" if kind == "person" else "Model",
-        finding or [],
-        notes,
-        evidence,
-    )
+    submitted = {
+        "verdict": "Accept" if accept else "Reject",
+        "reviewer_kind": kind.capitalize(),
+        "findings": list(dict.fromkeys(finding or [])),
+        "notes": notes,
+        "at": timestamp(time.time()),
+    }
     with open_study(run, namespace) as study:
-        admission = study.add_review(session, reviewer, partial(submitted.review, now=time.time()))
+        admission = study.add_review(session, reviewer, partial(bound_review, submitted, evidence))
     say([f"{session} is {admission.state}: {admission.reasons[0].message}"])

@@ -35,7 +35,7 @@ class Study(ABC):
 
     @abstractmethod
     def change(self, decide: Callable[[StudyState], C]) -> C:
-        """Stores and returns what `decide` makes of the current state. If that changes first, it asks again."""
+        """Stores and returns what `decide` makes of the current state. It asks again after a conflict."""
 
     @abstractmethod
     def add_review(

@@ -65,6 +65,8 @@ def load(files: StudyFiles) -> History:
 
 def save(files: StudyFiles, history: History) -> None:
     """The caller holds the run's lock."""
+    if not history.copy_notice(files):
+        history = history.model_copy(update={"location": Location.of(files)})
     save_record(files.root / FILE, history)
 
 

@@ -56,7 +56,7 @@ def main() -> None:
     frames = parser.parse_args().frames
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         root = Path(scratch)
-        # No baseline lives that long, so its games are laid end to end. Reels share nothing, so this
+        # No baseline lives that long, so its games are laid end to end. Chunks share nothing, so this
         # compresses no better for repeating.
         stills, recorder = explorer_games(root / "state"), Recorder(root)
         for frame in range(frames):

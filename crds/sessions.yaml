@@ -785,7 +785,8 @@ spec:
                 items:
                   properties:
                     cause:
-                      description: All but SelfInflicted count as downtime. That one is listed only while it lasts.
+                      description: Every cause but SelfInflicted counts as downtime. That kind is listed only while
+                        it lasts.
                       enum:
                       - Deleted
                       - Disrupted
@@ -793,7 +794,7 @@ spec:
                       - SelfInflicted
                       type: string
                     start:
-                      description: When the pod was lost or, if nothing tells, when the operator noticed.
+                      description: When the pod was lost or, if Kubernetes does not say, when the operator noticed.
                       format: date-time
                       type: string
                     end:
@@ -834,7 +835,8 @@ spec:
                       type: string
                     type: array
                   cgroupVersion:
-                    description: Under 1, running out of memory kills one process; under 2, usually the whole shell.
+                    description: Running out of memory kills one process under version 1, and usually the whole
+                      shell under 2.
                     type: integer
                   sampledAt:
                     description: When these figures were read. What a container used after its last sample is missing.

@@ -38,13 +38,13 @@ DEAD = {"terminated": {"exitCode": 137, "reason": "OOMKilled"}}
     ],
 )
 def test_only_what_no_agent_can_cause_is_downtime(lost, start):
-    known = outages.followed([], lost, 25)
-    known = outages.followed(known, pod(state={"running": {"startedAt": timestamp(40)}}), 99)
+    known = outages.updated([], lost, 25)
+    known = outages.updated(known, pod(state={"running": {"startedAt": timestamp(40)}}), 99)
     assert outages.downtime(known) == ([{"start": start, "end": 40}] if start else [])
 
 
 def test_an_outage_lasts_until_a_shell_runs_or_play_ends():
     known = []
     for seen in (pod(DELETING), None, pod(state={"waiting": {"reason": "PodInitializing"}})):
-        known = outages.followed(known, seen, 30)
+        known = outages.updated(known, seen, 30)
     assert outages.downtime(outages.closed(known, 50)) == [{"start": 20, "end": 50}]

@@ -29,7 +29,7 @@ FOR_DEVELOPERS = ("pytest", "make bench", "python -m bench")
 
 def test_no_local_example_goes_untried():
     for page in set(PAGES) - {"docs/cluster.md", "docs/operations.md"}:
-        accounted = [*RUN_HERE.get(page, []), "kubectl", "helm", *FOR_DEVELOPERS]
+        accounted = [*RUN_HERE.get(page, []), "kubectl", "helm", "apparmor_parser", *FOR_DEVELOPERS]
         assert [each for each in examples(page, "sh") if not any(words in each for words in accounted)] == []
 
 

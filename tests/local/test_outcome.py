@@ -15,7 +15,7 @@ from silq_operator.study.results import Results
 from tests.local.test_study import ARM, BRIEF, silqctl
 
 
-def survey(directory):
+def reported(directory):
     return report_of(LocalStudy(directory.root).read())
 
 
@@ -24,17 +24,17 @@ def test_an_export_keeps_every_attempt_as_what_it_was(run, tmp_path):
     assert run.finish()[0] == 0
     directory, whole, part = RunDirectory(run.output), tmp_path / "whole", tmp_path / "part"
     lost = Admission(state="Unadmitted", reasons=[Reason(code="JournalLost", message="private words")])
-    failed = survey(directory).sessions[2].model_copy(update={"phase": "Failed", "admission": lost})
+    failed = reported(directory).sessions[2].model_copy(update={"phase": "Failed", "admission": lost})
     shutil.rmtree(directory.session(failed.name).audit)
     outcome.save(directory.session(failed.name), failed)
 
     assert silqctl("evidence", run.output, "--export", whole, "--final")[0] == 0
-    assert survey(RunDirectory(whole)) == survey(directory)
+    assert reported(RunDirectory(whole)) == reported(directory)
     status, printed = silqctl("evidence", whole, "--verify")
     assert (status, printed.count("same result"), printed.count("no audit to repeat")) == (0, 2, 1)
 
     assert silqctl("evidence", whole, "test-arm-1", "--export", part)[0] == 0
-    results = Results.of(survey(RunDirectory(part)))
+    results = Results.of(reported(RunDirectory(part)))
     assert [(each.admission.state, each.admission.reasons[0].code) for each in results.sessions] == [
         ("Admitted", "ReviewWaived"),
         ("Pending", "NotExported"),
@@ -51,4 +51,4 @@ def test_an_export_keeps_every_attempt_as_what_it_was(run, tmp_path):
     forged["session"]["admission"] = {"state": "Admitted"}
     path.write_text(json.dumps(forged))
     with pytest.raises(SilqError, match="only an audit can pass"):
-        survey(RunDirectory(part))
+        reported(RunDirectory(part))

@@ -49,7 +49,7 @@ def serving(live):
 
 def unpacked(script):
     """The frames in a published replay."""
-    reels = json.loads(script.removeprefix(b"showReplay(").removesuffix(b");\n"))["reels"]
+    chunks = json.loads(script.removeprefix(b"showReplay(").removesuffix(b");\n"))["chunks"]
     return [
-        frame for reel in reels for frame in json.loads(zlib.decompress(base64.b64decode(reel["frames"])))
+        frame for chunk in chunks for frame in json.loads(zlib.decompress(base64.b64decode(chunk["frames"])))
     ]

@@ -17,12 +17,12 @@ MARKUP = "<img src=x>"
 
 
 @pytest.fixture
-def short_reels(monkeypatch):
+def short_chunks(monkeypatch):
     monkeypatch.setattr(recording, "FRAMES_PER_CHUNK", 16)
 
 
 @pytest.fixture
-def published(tmp_path, short_reels):
+def published(tmp_path, short_chunks):
     """Publishes a table's session. Awaiting review, it has replays but no figures to wait for."""
 
     def published(table, other_arm="AwaitingReview"):

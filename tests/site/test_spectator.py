@@ -28,15 +28,15 @@ async def follow(table, directory, name="game"):
 
 
 def spans(directory, trial=1):
-    return [(reel.first, reel.last) for reel in recording.read(recording.path_of(directory, trial))]
+    return [(chunk.first, chunk.last) for chunk in recording.read(recording.path_of(directory, trial))]
 
 
 def test_the_port_shows_the_players_screen_and_nothing_else_can_be_asked_of_it(table):
     journal, state = table.journal.read_bytes(), table.state
     with httpx.Client(base_url=table.address, trust_env=False) as http:
-        (still,) = spectator.View.model_validate_json(http.get("/frames").content).stills
+        (frame,) = spectator.View.model_validate_json(http.get("/frames").content).stills
         refusals = [http.get("/snapshot"), http.get("/state"), http.post("/act"), http.post("/frames")]
-    assert (still.text, still.colours) == ("".join(state["screen"]), "".join(state["colours"]))
+    assert (frame.text, frame.colours) == ("".join(state["screen"]), "".join(state["colours"]))
     assert [reply.status_code for reply in refusals] == [404] * 4
     assert table.journal.read_bytes() == journal
 
@@ -70,8 +70,8 @@ async def test_a_recording_goes_on_across_restarts_of_the_site_and_of_the_game(t
     table.restart()
     table.finish()
     table.start()
-    assert (await follow(table, tmp_path)).still.trial == 2
-    assert (await follow(table, tmp_path)).still.trial == 2
+    assert (await follow(table, tmp_path)).latest.trial == 2
+    assert (await follow(table, tmp_path)).latest.trial == 2
     assert (spans(tmp_path), spans(tmp_path, 2)) == ([(0, first), (first + 1, first + 150)], [(0, 0)])
 
 
@@ -87,4 +87,4 @@ async def test_frames_that_a_follower_missed_leave_a_gap(table, tmp_path, monkey
 
 async def test_another_game_at_the_same_address_is_not_followed(table, tmp_path):
     follower = await follow(table, tmp_path / "recordings", name="earlier")
-    assert (follower.still, (tmp_path / "recordings").exists()) == (None, False)
+    assert (follower.latest, (tmp_path / "recordings").exists()) == (None, False)

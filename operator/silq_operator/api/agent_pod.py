@@ -12,9 +12,9 @@ Budget = Literal["cpu", "memory", "workspace"]
 
 class AgentOutage(Model):
     cause: OutageCause
-    """All but SelfInflicted count as downtime. That one is listed only while it lasts."""
+    """Every cause but SelfInflicted counts as downtime. That kind is listed only while it lasts."""
     start: Timestamp
-    """When the pod was lost or, if nothing tells, when the operator noticed."""
+    """When the pod was lost or, if Kubernetes does not say, when the operator noticed."""
     end: Timestamp | None = None
     """When a shell ran again."""
 
@@ -34,7 +34,7 @@ class Usage(Counters):
     unenforced: list[Budget] = Field(default=[])
     """The budgets that this cluster does not hold the agent to."""
     cgroup_version: int
-    """Under 1, running out of memory kills one process; under 2, usually the whole shell."""
+    """Running out of memory kills one process under version 1, and usually the whole shell under 2."""
     sampled_at: Timestamp
     """When these figures were read. What a container used after its last sample is missing."""
     container: str

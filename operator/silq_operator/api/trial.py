@@ -1,4 +1,4 @@
-"""A Trial: one scheduled game. A projection, from which nothing is decided."""
+"""A Trial: one scheduled game. It is only for display, and nothing is decided from it."""
 
 from typing import ClassVar, Literal
 

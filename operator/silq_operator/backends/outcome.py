@@ -37,7 +37,7 @@ def load(evidence: Evidence) -> Outcome | None:
 
 
 def left_out(session: SessionReport) -> SessionReport:
-    """An attempt in an export of other sessions. Its free text stays behind with its evidence."""
+    """The entry of an attempt whose evidence is not exported. Its free text is left out as well."""
     if session.left_out:
         return session
     state = session.admission.state

@@ -22,7 +22,7 @@ _CAVEATS: dict[Label, str] = {
 _ROUTINE = (reasons.STARTING, reasons.PLAYING, reasons.AUDITING, reasons.AWAITING_SLOT, reasons.REVIEW_WAIVED)
 
 
-class Progress:
+class ProgressDisplay:
     """Shows sessions as they change. A terminal is redrawn, and a log gets a line for each change."""
 
     def __init__(self) -> None:

@@ -28,7 +28,7 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
-    # Imports make many objects and no garbage: searching them, early and at exit, took a sixth of `plan`.
+    # Imports make many objects and no garbage. Collecting during them and at exit took a sixth of `plan`.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # finding them reads every installed package

@@ -38,7 +38,7 @@ class SessionOptions:
 
 
 def with_session_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer has no groups of options: this shows it the fields in place of the command's first parameter."""
+    """Typer has no groups of options, so this replaces the command's first parameter with the fields."""
     shared, (_, *own) = signature(SessionOptions).parameters, signature(command).parameters.values()
 
     def call(**values: Any) -> None:

@@ -1,4 +1,4 @@
-"""A person's terminal as a player: draws frames in colour and sends each key to the public API."""
+"""Lets a person play: draws frames in the terminal, and sends each key to the public API."""
 
 import os
 import re

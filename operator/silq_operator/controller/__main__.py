@@ -19,7 +19,7 @@ from silq_operator.environment import installed_environment
 
 
 async def _own_images(kube: Namespace, pod_name: str) -> Images:
-    """The operator's pod runs both images, so its status tells their digests with no registry's help."""
+    """The operator's pod runs both images, so its status has their digests and no registry is needed."""
     while True:
         pod = await kube.get("Pod", pod_name)
         assert pod, "the operator's own pod exists"

@@ -1,4 +1,4 @@
-"""Policies add up, so one that is not ours can open an agent's pod in ways that no canary would show."""
+"""Finds other NetworkPolicies that open an agent's pod. Policies add up, and a canary would miss these."""
 
 from collections.abc import Mapping
 

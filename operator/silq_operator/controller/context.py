@@ -26,11 +26,11 @@ class Context:
         self.experiments = Store(client, Experiment)
         self.sessions = Store(client, Session, self._note_deletion)
         self.deleted: dict[Key, dict[str, Session]] = {}
-        """For each Experiment, by UID, the last that was seen of Sessions until its status has that."""
+        """Each Experiment's deleted Sessions as last seen, by UID. They stay until its status lists them."""
         self.kept: dict[str, str] = {}
         """The digest of each record that is known to be stored."""
         self.games: dict[Key, Games] = {}
-        """Of the sessions that have launched and not finished."""
+        """The Trials of each session that has launched and not finished."""
 
     def namespace(self, name: str) -> Namespace:
         return Namespace(self.client, name)

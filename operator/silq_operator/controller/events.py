@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 def transitions(before: list[Condition], after: list[Condition]) -> list[Condition]:
-    """Each reason once, since several conditions may give the same."""
+    """Returns one changed condition for each reason, since several conditions may give the same."""
     changed = {
         each.reason: each
         for each in after

@@ -53,7 +53,7 @@ async def reconcile(context: Context, namespace: str, name: str) -> float | None
 
 
 async def _plan(context: Context, experiment: Experiment) -> tuple[ExperimentStatus, float | None]:
-    """The plan is saved before anything is made from it; the write brings the next pass."""
+    """The plan is saved before anything is made from it. Saving it triggers the next pass."""
     if (environment := context.environments.get(experiment.spec.engine)) is None:
         message = "the operator's image holds no Sil-Q; register it, then build the images again"
         raise Obstacle("EngineMissing", message)
@@ -79,7 +79,7 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
         for each in from_resources.registration_of(experiment).assignments(status.replacements)
         if each.name not in gone and (session := await _session(context, experiment, each))
     }
-    # Each of these is saved before anything is made of it; the write brings the next pass.
+    # Each of these is saved before anything acts on it. Saving it triggers the next pass.
     if deleted := deletions_of(context, experiment, list(present.values())):
         return status.model_copy(update={"deleted": [*status.deleted, *deleted]}), None
     state = from_resources.state_of(with_verified_proofs(context, experiment), present.values())
@@ -107,7 +107,7 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
     status = summarise(status.model_copy(update={"launches": launches}), state, decision, time.time())
     if status.phase == "Running":
         return status, spending.REFRESH_SECONDS
-    # A proof rests on another experiment's Session, whose changes bring no pass of this one.
+    # A proof rests on another experiment's Session, whose changes trigger no pass of this one.
     unready = any(each.reason == reasons.NOT_READY for each in status.holds)
     return status, _OBSTACLE_SECONDS if decision.queue_hold or unready else None
 
@@ -173,7 +173,7 @@ async def _quota_in_force(context: Context, experiment: Experiment) -> bool:
 
 
 async def _session(context: Context, experiment: Experiment, assignment: Assignment) -> Session | None:
-    """None for a Session that was launched and has been deleted."""
+    """Finds or makes the Session. Returns None if it was launched and has been deleted."""
     if uid := experiment.status.launches.get(assignment.name):
         found = await context.sessions.find(experiment.metadata.namespace, assignment.name)
         return found if found and found.metadata.uid == uid else None

@@ -128,7 +128,7 @@ def stopped_in_queue(status: SessionStatus, now: float) -> SessionStatus:
 def waiting(
     status: SessionStatus, now: float, phase: SessionPhase, reason: str, message: str
 ) -> SessionStatus:
-    """Any unfinished state. `Admitted` repeats the reason, so that one column tells where a session is."""
+    """Sets an unfinished phase. `Admitted` repeats the reason, so that one column can always show it."""
     facts: dict[str, Fact] = {"Complete": (False, reason, message), "Admitted": (None, reason, message)}
     return status.model_copy(
         update={"phase": phase, "conditions": conditions.updated(status.conditions, now, **facts)}
@@ -142,7 +142,7 @@ def _play(session: Session, status: SessionStatus, seen: Observation) -> NextSte
 
     if session.status.phase in ("Starting", "Running"):
         status = status.model_copy(
-            update={"agent_outages": outages.followed(status.agent_outages, agent, seen.now)}
+            update={"agent_outages": outages.updated(status.agent_outages, agent, seen.now)}
         )
 
     runner_exit = _runner_exit(runner, session.spec.limits.resumes)
@@ -210,7 +210,7 @@ def _audit(session: Session, seen: Observation) -> NextStep:
     status, audit = session.status, seen.pods.get("audit")
     play_pods = {role: seen.pods[role] for role in PLAY_ROLES if role in seen.pods}
     to_delete = tuple(role for role, pod in play_pods.items() if not pod.deleting)
-    # The agent cannot reach the evidence, and a pod that has ended takes a second more to go.
+    # The audit waits only for pods that can still write evidence, which the agent's cannot.
     if to_delete or any(role != "agent" and not pod.ended for role, pod in play_pods.items()):
         return NextStep(status, delete=to_delete)
     if audit is None:
@@ -282,7 +282,7 @@ def _runner_exit(runner: PodView | None, resumes: int) -> str | None:
         return None
     if runner.exit.code == 0:
         return _FINISHED
-    # The runner bounds its own resumes, which takes one more start. This bounds one that cannot even count.
+    # A runner needs one more start to see that it is out of resumes. This catches one that crashes sooner.
     if runner.exit.code == _PERMANENT_FAULT or runner.restarts > resumes + 1:
         return f"the runner failed with {runner.exit.summary}"
     return None

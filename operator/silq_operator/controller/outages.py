@@ -1,6 +1,6 @@
-"""When an agent's pod was away, and whose doing that was. No I/O.
+"""Records when an agent's pod was away, and why. No I/O.
 
-The audit counts only these outages of the shell as downtime, so none may be an agent's to bring about.
+The audit counts only these outages of the shell as downtime, so an agent must not be able to cause one.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ def is_open(known: Sequence[AgentOutage]) -> bool:
     return bool(known) and known[-1].end is None
 
 
-def followed(known: list[AgentOutage], pod: PodView | None, now: float) -> list[AgentOutage]:
-    """For a session whose agent's pod has been made. An outage keeps the cause that began it."""
+def updated(known: list[AgentOutage], pod: PodView | None, now: float) -> list[AgentOutage]:
+    """Updates the outages from a pod that has been made. An outage keeps the cause that began it."""
     loss = pod.loss if pod else ("Deleted", None)
     if is_open(known):
         if pod and pod.running and not loss:
@@ -29,7 +29,7 @@ def closed(known: list[AgentOutage], end: float) -> list[AgentOutage]:
     if not is_open(known):
         return known
     *earlier, last = known
-    # An agent could make any number of its own, and a status has a size limit.
+    # Self-inflicted outages are dropped: an agent could cause any number, and a status has a size limit.
     return (
         earlier
         if last.cause == "SelfInflicted"
@@ -38,5 +38,5 @@ def closed(known: list[AgentOutage], end: float) -> list[AgentOutage]:
 
 
 def downtime(known: Sequence[AgentOutage]) -> list[dict[str, float]]:
-    """As the audit takes them."""
+    """The finished outages, in the form that the audit takes."""
     return [{"start": seconds_of(each.start), "end": seconds_of(each.end)} for each in known if each.end]

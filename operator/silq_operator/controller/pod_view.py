@@ -30,10 +30,10 @@ class PodView:
     scheduled: bool = True
     running: bool = False
     started_at: float = 0.0
-    """Of the container that is running."""
+    """When the running container started."""
     container: str = ""
     ended: bool = False
-    """The kubelet will not run it again."""
+    """Whether the kubelet will not run it again."""
     deleting: bool = False
     restarts: int = 0
     exit: Exit | None = None
@@ -83,7 +83,7 @@ def _last_exit(containers: list[Json]) -> Exit | None:
 
 
 def _loss(metadata: Json, status: Json) -> tuple[OutageCause, float | None] | None:
-    """No process in a pod can delete it or set these conditions. It can get it evicted, by filling a disk."""
+    """A process cannot delete its pod or set these conditions, but it can cause an eviction."""
     conditions = {each["type"]: each for each in status.get("conditions", [])}
     held = {name for name, each in conditions.items() if each["status"] == "True"}
     if "ContainersReady" in held and "Ready" not in held:  # the node controller changes only the second

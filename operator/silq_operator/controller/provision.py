@@ -1,4 +1,4 @@
-"""Makes a session's pods after all that they need, and removes them before it."""
+"""Makes a session's objects, with the pods last, and removes them, with the pods first."""
 
 import asyncio
 from collections.abc import Mapping, Sequence

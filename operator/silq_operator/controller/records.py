@@ -54,7 +54,7 @@ async def keep_experiment(context: Context, experiment: Experiment) -> None:
 
 
 async def keep_session(context: Context, session: Session) -> None:
-    """For one that has finished, and so changes only by reviews."""
+    """Records a finished Session, which can change only by gaining reviews."""
 
     async def record() -> Record:
         kube, numbers = context.namespace(session.metadata.namespace), Assignment.of(session).config.games

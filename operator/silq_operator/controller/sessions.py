@@ -154,7 +154,7 @@ async def _ask_game(
 async def _with_usage(
     kube: Namespace, session: Session, status: SessionStatus, seen: lifecycle.Observation
 ) -> SessionStatus:
-    """Sampled now and then in play, and a last time as the session goes to its audit."""
+    """Samples usage now and then in play, and a last time as the session goes to its audit."""
     agent = seen.pods.get("agent")
     if not (agent and agent.running and agent.ip) or session.status.phase == "Auditing":
         return status
@@ -193,7 +193,7 @@ async def _with_reading(
 
 
 async def _released(kube: Namespace, session: Session, status: SessionStatus) -> SessionStatus:
-    """Each pod's deletion brings another pass. Once released, a session costs no request."""
+    """Removes a finished session's objects. Each pod's deletion triggers another pass."""
     if conditions.find(status.conditions, "Released") or not await release(
         kube, session, await _pods(kube, session)
     ):

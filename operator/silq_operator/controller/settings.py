@@ -21,9 +21,9 @@ class Quota(Model):
 
 class Settings(Model):
     namespace: str
-    """The operator's own."""
+    """The operator's own namespace."""
     watch_namespace: str = ""
-    """Empty for all."""
+    """Empty to serve every namespace."""
     operator_labels: dict[str, str]
     site_labels: dict[str, str] = {}
     """Empty if there is no site."""
@@ -42,4 +42,4 @@ class Settings(Model):
     placement: Json = {}
     """Fields of every pod's spec: node selector, tolerations and pull secrets."""
     runtime_class_name: str = ""
-    """For the agent's pod."""
+    """The runtime class of the agent's pod."""

@@ -1,4 +1,4 @@
-"""The operator's view of its own resources: fed by watches, and at once by its own writes."""
+"""The operator's cache of its own resources. Watches update it, and so do the operator's own writes."""
 
 import logging
 from collections import defaultdict
@@ -64,7 +64,7 @@ class Store(Generic[R]):
         return self._objects[namespace].get(name) or await self.refresh(namespace, name)
 
     async def refresh(self, namespace: str, name: str) -> R | None:
-        """Merely forgetting a doubtful object would let a lagging watch bring back an older one."""
+        """Reads it again. If it were only forgotten, a lagging watch could bring back an older one."""
         if body := await Namespace(self._client, namespace).get(self._resource.__name__, name):
             return self.remember(body)
         self.forget(namespace, name)

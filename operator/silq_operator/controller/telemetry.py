@@ -1,4 +1,4 @@
-"""Asks a session's pods what they have used. An agent can tamper with its own, so that is only recorded."""
+"""Asks a session's pods what they have used. An agent can forge its figures, so they decide nothing."""
 
 import asyncio
 from typing import Annotated, Literal, TypeVar
@@ -57,11 +57,11 @@ async def ask(url: str, token: str, reply: type[M]) -> M | None:
 
 
 def added(usage: Usage | None, new: Sample, pod: PodView, budget: AgentBudget, now: float) -> Usage:
-    """A container's counters start from zero, and the totals go on."""
+    """Adds a sample to the totals. A new container's counters start again from zero."""
     old: Counters = usage or Counters()
     earlier = usage.earlier if usage else Counters()
     if usage is None or usage.container != pod.container:
-        # A kill that took the whole container took its count too.
+        # An OOM kill of the whole container is missing from that container's own count.
         uncounted = bool(pod.exit and pod.exit.out_of_memory) and old.oom_kills == earlier.oom_kills
         earlier = Counters(
             cpu_seconds=old.cpu_seconds,

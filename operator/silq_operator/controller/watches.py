@@ -1,4 +1,4 @@
-"""kopf's whole part: its watches feed the stores and add keys to the queues.
+"""All the use of kopf: its watches update the stores and add keys to the queues.
 
 Only `on.event` handlers are used, so kopf adds no finalizer and writes nothing.
 """
@@ -48,7 +48,7 @@ class Changes:
 
     def session(self, session: Session, *, maybe_gone: bool) -> None:
         self.sessions.add((session.metadata.namespace, session.metadata.name))
-        # An experiment's pass reads all its sessions, so for their spend it comes round by itself.
+        # An experiment's pass reads all its sessions, so changes of spend wait for its timer.
         if maybe_gone or session.status.finished:
             self.experiments.add((session.metadata.namespace, session.spec.experiment))
 

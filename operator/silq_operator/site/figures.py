@@ -13,7 +13,7 @@ from silq_operator.site.wording import LABELS
 from silq_operator.study.arms import by_arm, labels_of
 from silq_operator.study.report import Report
 
-# Apart for the common kinds of colour blindness, and legible on both backgrounds.
+# These are distinct under the common kinds of colour blindness, and legible on both backgrounds.
 COLOURS = ("#2b83d6", "#e0701b", "#109e78", "#c867a8", "#b39700", "#52b4d9", "#8a6fe0", "#8c8c8c")
 _MARKERS = "osD^v"
 _INK = "#1b2029"
@@ -36,7 +36,7 @@ _STYLE = {
 
 
 def figures(report: Report) -> Iterator[tuple[str, bytes]]:
-    """File names and contents; none unless an arm is complete."""
+    """Yields file names and contents. There are none unless an arm is complete."""
     arms = [
         Series(attempts, COLOURS[index % len(COLOURS)], _MARKERS[index % len(_MARKERS)])
         for index, attempts in enumerate(by_arm(report))

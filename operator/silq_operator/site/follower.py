@@ -18,14 +18,14 @@ _log = logging.getLogger(__name__)
 class Follower:
     def __init__(self, session: str, plan_sha256: str, address: str, recorder: Recorder | None) -> None:
         self.address = address
-        self.still: PublicFrame | None = None
+        self.latest: PublicFrame | None = None
         self.status: TrialStatus = "unstarted"
         self.answers = False
         self._identity, self._recorder = (session, plan_sha256), recorder
         self._recorded = recorder.resume() if recorder else None
 
     async def follow(self) -> None:
-        """Until cancelled. A game may be restarting, so silence is never the end."""
+        """Runs until cancelled, because a game that does not answer may only be restarting."""
         try:
             while True:
                 if not await self.catch_up():
@@ -38,7 +38,7 @@ class Follower:
         """Takes one reply, and returns whether more is waiting."""
         try:
             # A restarted site may have recorded all there is, and must still show the latest frame.
-            self.still = self.still or next(iter((await self._ask(None)).stills), None)
+            self.latest = self.latest or next(iter((await self._ask(None)).stills), None)
             view = await self._ask(self._recorded)
         except (httpx.HTTPError, ValidationError, LookupError) as error:
             _log.debug("%s: %s", self._identity[0], error)
@@ -46,11 +46,11 @@ class Follower:
             return False
         self.answers, self.status = True, view.status
         if view.stills and not view.more:
-            self.still = view.stills[-1]
+            self.latest = view.stills[-1]
         if self._recorder:
-            for still in view.stills:
-                self._recorder.add(still)
-                self._recorded = still.trial, still.frame
+            for frame in view.stills:
+                self._recorder.add(frame)
+                self._recorded = frame.trial, frame.frame
             if view.status != "playing" and not view.more:
                 self._recorder.flush()
         return view.more

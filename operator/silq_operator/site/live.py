@@ -130,15 +130,15 @@ class Live:
 
 
 def _tile(identity: str, game: _Game) -> Json:
-    session, follower, still = game.session, game.follower, game.follower.still
-    status = f"Game {still.trial}: {wording.OUTCOMES[follower.status].lower()}" if still else "Starting"
+    session, follower, latest = game.session, game.follower, game.follower.latest
+    status = f"Game {latest.trial}: {wording.OUTCOMES[follower.status].lower()}" if latest else "Starting"
     return {
         "id": identity,
         "session": session.name,
         "model": session.model,
         "labels": [wording.LABELS[label] for label in session.labels],
-        "status": f"{status} (last seen)" if still and not follower.answers else status,
-        "still": still and still._asdict(),
+        "status": f"{status} (last seen)" if latest and not follower.answers else status,
+        "latest": latest and latest._asdict(),
     }
 
 

@@ -43,7 +43,7 @@ def publish(report: Report, recordings: Recordings | None, output: Path, shown: 
 
 
 def _files(results: Results, recordings: Recordings | None, ended: Set[int]) -> Iterator[tuple[str, bytes]]:
-    # Here, so that the live view starts without matplotlib.
+    # Imported here, so that the live view starts without matplotlib.
     from silq_operator.site.figures import COLOURS, figures
     from silq_operator.site.plots import PLOTS
 
@@ -55,9 +55,9 @@ def _files(results: Results, recordings: Recordings | None, ended: Set[int]) -> 
             continue
         for game in session.trials:
             path = recording.path_of(directory, game.number)
-            if path.exists() and (reels := recording.read(path)):
+            if path.exists() and (chunks := recording.read(path)):
                 replays.add((session.name, game.number))
-                yield f"replays/{session.name}.{game.number}.js", _replay(session, game, reels)
+                yield f"replays/{session.name}.{game.number}.js", _replay(session, game, chunks)
     yield "report.json", json.dumps(results.wire(), indent=2).encode() + b"\n"
     yield "sessions.csv", tables.sessions_csv(results)
     yield "games.csv", tables.games_csv(results)
@@ -66,7 +66,7 @@ def _files(results: Results, recordings: Recordings | None, ended: Set[int]) -> 
     yield "index.html", pages.render("index.html", report=results, ended=ended, replays=replays, **values)
 
 
-def _replay(session: SessionReport, game: TrialReport, reels: list[recording.FrameChunk]) -> bytes:
+def _replay(session: SessionReport, game: TrialReport, chunks: list[recording.FrameChunk]) -> bytes:
     """A script, because a page opened from disk may load scripts but may not fetch data."""
     replay = {
         "session": session.name,
@@ -79,6 +79,6 @@ def _replay(session: SessionReport, game: TrialReport, reels: list[recording.Fra
         "keys": game.keys,
         "outcome": game.outcome,
         "ending": wording.OUTCOMES[game.outcome] + (f": {game.cause}" if game.cause else ""),
-        "reels": [reel.model_dump() for reel in reels],
+        "chunks": [chunk.model_dump() for chunk in chunks],
     }
     return f"showReplay({json.dumps(replay, separators=(',', ':'))});\n".encode()

@@ -1,4 +1,4 @@
-"""A game service's snapshot as session and trial status."""
+"""Turns a game service's snapshot into the status of a session and its trials."""
 
 from datetime import UTC, datetime
 

@@ -162,4 +162,4 @@ class Report(Model):
     plan: Plan
     sessions: list[SessionReport]
     gates: list[GateRecord] = Field(default=[])
-    """Those that have been decided, and still hold."""
+    """The gates that have been decided, and whose results have not changed since."""

@@ -21,7 +21,7 @@ from silq_operator.study.statistics import Interval
 class Estimate(Model):
     value: float
     interval: Interval | None
-    """95%, with the session as the unit."""
+    """The 95% interval, with the session as the unit."""
 
 
 class Tally(Model):
@@ -65,7 +65,7 @@ class ArmResult(Model):
     """Why there is no `capability`."""
     capability: Capability | None
     estimated_cost_usd: float | None = Field(alias="estimatedCostUSD")
-    """Of every attempt, voided ones too. Null if that of any is unknown."""
+    """The cost of every attempt, voided ones too. Null if any attempt's cost is unknown."""
     cost_at_least_usd: float | None = Field(alias="costAtLeastUSD")
 
 
@@ -220,7 +220,7 @@ def _compare(first: Attempts, second: Attempts) -> Comparison:
 
 
 def _means(attempts: Attempts, measure: Callable[[TrialReport], int], games: int) -> list[float]:
-    """For each bundle, over its first scored games."""
+    """Each bundle's mean over its first `games` scored games."""
     return [fmean(map(measure, games_of(session, "scored")[:games])) for session in attempts.latest]
 
 

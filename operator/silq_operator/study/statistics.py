@@ -19,7 +19,7 @@ def clopper_pearson(successes: float, n: int, confidence: float = CONFIDENCE) ->
 
 
 def rate_interval(shares: Sequence[float], confidence: float = CONFIDENCE) -> Interval:
-    """For the mean of each session's share of wins, with n the number of sessions.
+    """The interval for the mean of each session's share of wins, with n the number of sessions.
 
     That allows for the worst case, in which a session's games all end alike. An estimate of how alike they
     are would need many wins, and from a single win would give a lower upper limit than from none.
@@ -28,7 +28,7 @@ def rate_interval(shares: Sequence[float], confidence: float = CONFIDENCE) -> In
 
 
 def rate_difference_interval(differences: Sequence[float]) -> Interval:
-    """For paired shares: gains less losses, each with half the error rate. Never empty, even at all ties."""
+    """The interval of gains less that of losses, each at half the error rate. Ties still give it width."""
     each = (1 + CONFIDENCE) / 2
     gains = rate_interval([max(difference, 0) for difference in differences], each)
     losses = rate_interval([max(-difference, 0) for difference in differences], each)
@@ -36,7 +36,7 @@ def rate_difference_interval(differences: Sequence[float]) -> Interval:
 
 
 def mean_interval(values: Sequence[float]) -> Interval | None:
-    """Student's. None if the values have no spread to estimate it from."""
+    """Student's t interval, or None if the values have no spread to estimate it from."""
     if len(set(values)) < 2:
         return None
     freedom = len(values) - 1
@@ -60,7 +60,7 @@ def _beta_quantile(probability: float, a: float, b: float) -> float:
 
 
 def _beta_cdf(x: float, a: float, b: float) -> float:
-    """By its series of positive terms. Written out because SciPy would add 100 MB to every image."""
+    """Sums a series of positive terms. It is written out because SciPy would add 100 MB to every image."""
     if x > (a + 1) / (a + b + 2):
         return 1 - _beta_cdf(1 - x, b, a)
     total = term = 1.0

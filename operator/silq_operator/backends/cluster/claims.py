@@ -46,7 +46,7 @@ class Claims:
         return root.resolve()
 
     async def copy(self, session: SessionState, parts: Sequence[str], target: Path) -> None:
-        """Replaces `target`, whole or not at all. An unaudited session may have left nothing."""
+        """`target` ends up whole or absent. It stays absent if an unaudited session left no claim."""
         claim = volumes.evidence_name(self.experiment, session.name)
         async with self._reading(session, claim, pods.EVIDENCE_USER) as pod:
             shutil.rmtree(target, ignore_errors=True)
@@ -56,7 +56,7 @@ class Claims:
                 raise SilqError(f"the evidence of {session.name} is gone: there is no claim {claim}")
 
     async def copy_workspace(self, session: SessionState, target: Path) -> bool:
-        """The agent made these files, so only so much is taken. Returns whether that was all."""
+        """The agent made these files, so the copy's size is limited. Returns whether it is complete."""
         uid, evidence = session.launch_id or "", volumes.evidence_name(self.experiment, session.name)
         claims = await self.kube.select("PersistentVolumeClaim", {names.SESSION_UID: uid})
         others = (name for each in claims if (name := each["metadata"]["name"]) != evidence)
@@ -70,7 +70,7 @@ class Claims:
 
     @asynccontextmanager
     async def _reading(self, session: SessionState, claim: str, user: int) -> AsyncIterator[str | None]:
-        """A pod that mounts the claim, if there is one."""
+        """Yields the name of a pod that mounts the claim, or None if there is no such claim."""
         images = registration_of(self.experiment).plan.environment.images
         assert images, "a cluster's plan has images"
         async with self._readers:
@@ -144,7 +144,7 @@ def _copy(namespace: str, pod: str, parts: Sequence[str], target: Path, limit: i
 
 
 def unpack(stream: IO[bytes], parts: Sequence[str], root: Path) -> None:
-    """Plain files only, without their modes, and only within `parts`."""
+    """Unpacks only plain files that lie within `parts`, and ignores their modes."""
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         for member in archive:
             path = (root / member.name).resolve()

@@ -1,4 +1,4 @@
-"""The chart's site, run with `python -m`. It may list resources and pods, no more."""
+"""The chart's site, run with `python -m`. Its account may only list resources and pods."""
 
 import argparse
 import asyncio

@@ -28,7 +28,7 @@ class Seeds(Model):
     bundles: list[str]
 
 
-class Launch(Model):
+class SessionLaunch(Model):
     """`launch.json`. It is saved before a session's first process, so every worker runs the same session."""
 
     version: Literal[1] = 1
@@ -80,8 +80,8 @@ class SessionDirectory(SessionFiles):
     def output(self, process: str) -> Path:
         return self.root / f"{process}.log"
 
-    def launch(self) -> Launch:
-        return load_record(Launch, self.launch_file)
+    def launch(self) -> SessionLaunch:
+        return load_record(SessionLaunch, self.launch_file)
 
     def claim(self) -> IO[bytes] | None:
         """Takes the lock that a worker holds for as long as it lives. Returns None if it is taken."""
@@ -148,7 +148,7 @@ class RunDirectory(StudyFiles):
 
     def save_launch(self, assignment: Assignment) -> None:
         session, bundles = self.session(assignment.name), load_record(Seeds, self._seeds).bundles
-        launch = Launch(assignment=assignment, seed=bundles[assignment.bundle - 1])
+        launch = SessionLaunch(assignment=assignment, seed=bundles[assignment.bundle - 1])
         self.sessions.mkdir(mode=0o700, exist_ok=True)
         session.root.mkdir(exist_ok=True)
         write_atomically(session.launch_file, launch.model_dump_json().encode(), 0o600)

@@ -34,7 +34,7 @@ class LaunchRecord(Model):
     """What the report shows if the session's directory goes."""
 
 
-class History(Model):
+class RunHistory(Model):
     version: Literal[1] = 1
     location: Location
     launches: dict[str, LaunchRecord] = Field(default={})
@@ -49,21 +49,21 @@ class History(Model):
         message = f"this is a copy of the run in {home.path}, and running both would play sessions twice"
         return Notice(id=here.path, reason="RunCopied", message=message)
 
-    def updated(self, state: StudyState) -> "History":
+    def updated(self, state: StudyState) -> "RunHistory":
         launched = [each for each in state.sessions if each.launch_id and not each.report.deleted]
         records = {each.name: _record(each, self.launches.get(each.name)) for each in launched}
         return self.model_copy(update={"launches": self.launches | records})
 
 
-def load(files: StudyFiles) -> History:
+def load(files: StudyFiles) -> RunHistory:
     path = files.root / FILE
-    history = load_record(History, path) if path.exists() else _from_report(files)
+    history = load_record(RunHistory, path) if path.exists() else _from_report(files)
     # A launch counts from when its own file is written, which is just before it is recorded here.
     present = {each.parent.name: LaunchRecord() for each in files.sessions.glob("*/launch.json")}
     return history.model_copy(update={"launches": present | history.launches})
 
 
-def save(files: StudyFiles, history: History) -> None:
+def save(files: StudyFiles, history: RunHistory) -> None:
     """The caller holds the run's lock."""
     if not history.copy_notice(files):
         history = history.model_copy(update={"location": Location.of(files)})
@@ -76,7 +76,7 @@ def _record(session: SessionState, earlier: LaunchRecord | None) -> LaunchRecord
     return LaunchRecord(evidence_sha256=session.report.evidence_sha256, last=deletion.record_of(session))
 
 
-def _from_report(files: StudyFiles) -> History:
+def _from_report(files: StudyFiles) -> RunHistory:
     """Without the file, as in a run of release 0.2.0, the last report says what has launched."""
     path, launches = files.root / "report.json", {}
     if path.exists() and (files.root / "seeds.json").exists():
@@ -85,4 +85,4 @@ def _from_report(files: StudyFiles) -> History:
                 was = each.admission.state if each.has_ended else each.phase
                 last = DeletedSession(name=each.name, was=was, progress=each.progress, spend=each.spend)
                 launches[each.name] = LaunchRecord(evidence_sha256=each.evidence_sha256, last=last)
-    return History(location=Location.of(files), launches=launches)
+    return RunHistory(location=Location.of(files), launches=launches)

@@ -43,9 +43,9 @@ class LocalStudy(Study):
         self._readers: dict[str, SessionReader] = {}
 
     def read(self, *, games: bool = True, only: str | None = None) -> StudyState:
-        return self.survey(games=games, only=only)[0]
+        return self.read_and_dispatch(games=games, only=only)[0]
 
-    def survey(
+    def read_and_dispatch(
         self, installed: Environment | None = None, *, games: bool = True, only: str | None = None
     ) -> tuple[StudyState, Dispatch]:
         """The state, and what may launch with this installation."""

@@ -69,7 +69,7 @@ class Supervisor:
         """Restarts dead workers, or else launches what is due. Returns the sessions that have a worker."""
         # A fresh copy of the installation hashes the game's files as they are now.
         installed = installed_environment(replace(self._engine).identity) if self._engine else None
-        state, decision = self.study.survey(installed, games=False)
+        state, decision = self.study.read_and_dispatch(installed, games=False)
         running = [each.assignment for each in state.sessions if each.running]
         if installed:
             dead = [each.assignment for each in state.sessions if self._needs_worker(each)]

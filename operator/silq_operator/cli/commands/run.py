@@ -29,7 +29,7 @@ def run(
 
     supervisor = start_run(load_experiment(manifest), output, engine)
     try:
-        with closing(display.Progress()) as progress:
+        with closing(display.ProgressDisplay()) as progress:
             state = supervisor.supervise(progress.show)
     except KeyboardInterrupt:
         say(_left_running(supervisor.study))

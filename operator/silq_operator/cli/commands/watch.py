@@ -27,7 +27,7 @@ def watch(
     from silq_operator.cli import display
 
     with open_study(experiment, namespace, to_change=False) as study:
-        with closing(display.Progress()) as progress:
+        with closing(display.ProgressDisplay()) as progress:
             while (state := study.read(games=progress.is_terminal)).phase != "Completed":
                 progress.show(state.sessions)
                 time.sleep(_POLL_SECONDS)

@@ -27,9 +27,9 @@ EGRESS_CANARY_PORT = 8082
 INGRESS_CANARY_PORT = 8083
 """The agent may send here, so only the game's ingress policy blocks it."""
 SPECTATOR_PORT = 8084
-"""Public frames, for the site alone."""
+"""The game serves public frames here, to the site only."""
 SPEND_PORT = 8085
-"""The runner's, for the operator alone."""
+"""The runner reports its spend and waits here, to the operator only."""
 SHELL_PORT = 8090
 
 
@@ -42,13 +42,13 @@ def part_name(session: str, part: str) -> str:
 
 
 def service_name(session: Session, role: Role) -> str:
-    """A Service's name has at most 63 characters, which a replacement's can leave no room for."""
+    """A Service's name has at most 63 characters, and a replacement's name may be too long for that."""
     name = child_name(session, role)
     return name if len(name) <= 63 else f"{role}-{session.metadata.uid}"
 
 
 def selector(session: Session, role: Role) -> dict[str, str]:
-    """By UID, so that nothing of an earlier session of the same name is ever matched."""
+    """Selects by UID, so that nothing of an earlier session of the same name is ever matched."""
     return {SESSION_UID: session.metadata.uid, ROLE: role}
 
 

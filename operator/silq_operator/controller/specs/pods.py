@@ -104,7 +104,7 @@ class Pods:
                 _evidence_part("audit"),
             ],
         }
-        # It reads the log that the runner wrote, so it gets the runner's room.
+        # It reads the log that the runner wrote, so it gets the runner's resources.
         return self._evidence_pod("audit", self.settings.runner, container, restartPolicy="OnFailure")
 
     def _agent(self) -> Json:
@@ -136,7 +136,7 @@ class Pods:
                 {"name": "workspace", "mountPath": "/workspace", "subPath": "home"},
                 {"name": "workspace", "mountPath": "/tmp", "subPath": "tmp"},
             ],
-            # Patient, because a busy agent starves its own server; only a wedged one must restart.
+            # The probe is patient, because a busy agent starves its own server and must not restart.
             "livenessProbe": {
                 "httpGet": {"path": "/healthz", "port": names.SHELL_PORT},
                 "timeoutSeconds": 10,
@@ -212,7 +212,7 @@ class Pods:
 
 
 def reader(claim: Json, images: Images, user: int) -> Json:
-    """The pod through which `silqctl evidence` reads a claim. The user makes it, so it is no session's."""
+    """The pod through which `silqctl evidence` reads a claim. The user makes it."""
     placement = json.loads(claim["metadata"].get("annotations", {}).get(names.PLACEMENT, "{}"))
     container = {
         "image": images.silq.reference,

@@ -14,13 +14,13 @@ from silq_operator.controller.settings import Quota, Settings, Workload
 from silq_operator.controller.specs import names
 
 Requests = Sequence[AgentBudget | Workload]
-"""Of one session's pods."""
+"""What each of one session's pods requests."""
 NAME = "silq-sessions"
 _PODS_AT_ONCE = len(names.PLAY_ROLES)  # the audit starts only when the game and the runner have ended
 
 
 def resource_quota(settings: Settings, users: Iterable[Experiment]) -> Json:
-    """Scoped to the sessions' PriorityClass, so that it spares other pods. It goes with its last user."""
+    """It counts only pods of the sessions' PriorityClass, and is deleted with its last Experiment."""
     quota = settings.quota
     scope = {"scopeName": "PriorityClass", "operator": "In", "values": [settings.priority_class]}
     return {

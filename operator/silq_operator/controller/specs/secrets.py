@@ -11,7 +11,7 @@ from silq_operator.controller.specs import names
 
 
 def seeds_name(experiment: Experiment) -> str:
-    """With the UID, so that an Experiment applied again never inherits seeds."""
+    """It has the UID, so that an Experiment that is applied again never inherits seeds."""
     return f"{experiment.metadata.name}-seeds-{experiment.metadata.uid}"
 
 

@@ -22,12 +22,12 @@ function showGames(games) {
   }
   for (const game of games) {
     if (!tiles.has(game.id)) addTile(game);
-    const { root, terminal } = tiles.get(game.id), { still } = game;
-    if (still) {
-      terminal.draw(still);
-      root.querySelector(".terminal").dataset.frame = still.frame;
+    const { root, terminal } = tiles.get(game.id), { latest } = game;
+    if (latest) {
+      terminal.draw(latest);
+      root.querySelector(".terminal").dataset.frame = latest.frame;
     }
-    root.querySelector(".place").textContent = still ? `${game.status} · ${describePlace(still)}` : game.status;
+    root.querySelector(".place").textContent = latest ? `${game.status} · ${describePlace(latest)}` : game.status;
   }
 }
 

@@ -1,30 +1,30 @@
-// Reads the reels that evidence/recording.py writes, unpacking only those that are looked at.
+// Reads the chunks that evidence/recording.py writes, unpacking only those that are looked at.
 "use strict";
 
 const REELS_KEPT = 8;
 
 class Recording {
-  constructor(reels) {
-    this.reels = reels;
+  constructor(chunks) {
+    this.chunks = chunks;
     this.unpacked = new Map();
-    this.depthChanges = reels
-      .flatMap((reel) => reel.depths)
+    this.depthChanges = chunks
+      .flatMap((chunk) => chunk.depths)
       .filter(([, depth], index, all) => depth !== (all[index - 1]?.[1] ?? 0));
   }
 
   // The recorded frame nearest to the one wanted, in the direction of travel: a follower can leave gaps.
   nearest(frame, forwards) {
-    const reel = forwards
-      ? (this.reels.find((each) => each.last >= frame) ?? this.reels.at(-1))
-      : (this.reels.findLast((each) => each.first <= frame) ?? this.reels[0]);
-    return Math.min(Math.max(frame, reel.first), reel.last);
+    const chunk = forwards
+      ? (this.chunks.find((each) => each.last >= frame) ?? this.chunks.at(-1))
+      : (this.chunks.findLast((each) => each.first <= frame) ?? this.chunks[0]);
+    return Math.min(Math.max(frame, chunk.first), chunk.last);
   }
 
   // A recorded frame's screen, and the frames that led to it.
   async at(frame) {
-    const index = this.reels.findIndex((reel) => reel.last >= frame);
+    const index = this.chunks.findIndex((chunk) => chunk.last >= frame);
     const [earlier, whole] = await Promise.all([index ? this.unpack(index - 1) : [], this.unpack(index)]);
-    const frames = whole.slice(0, frame - this.reels[index].first + 1);
+    const frames = whole.slice(0, frame - this.chunks[index].first + 1);
     const text = [], colours = [];
     for (const { changes } of frames) {
       for (const [start, characters, codes] of changes) {
@@ -38,7 +38,7 @@ class Recording {
   }
 
   unpack(index) {
-    const frames = this.unpacked.get(index) ?? inflate(this.reels[index]);
+    const frames = this.unpacked.get(index) ?? inflate(this.chunks[index]);
     this.unpacked.delete(index);
     this.unpacked.set(index, frames);
     if (this.unpacked.size > REELS_KEPT) this.unpacked.delete(this.unpacked.keys().next().value);
@@ -46,12 +46,12 @@ class Recording {
   }
 }
 
-async function inflate(reel) {
+async function inflate(chunk) {
   const stream = new DecompressionStream("deflate"), writer = stream.writable.getWriter();
-  writer.write(Uint8Array.from(atob(reel.frames), (character) => character.charCodeAt(0)));
+  writer.write(Uint8Array.from(atob(chunk.frames), (character) => character.charCodeAt(0)));
   writer.close();
   const frames = await new Response(stream.readable).json();
   return frames.map(([seconds, key, depth, cursor, messages, changes], offset) => (
-    { frame: reel.first + offset, seconds, key, depth, cursor, messages, changes }
+    { frame: chunk.first + offset, seconds, key, depth, cursor, messages, changes }
   ));
 }

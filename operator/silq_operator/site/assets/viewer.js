@@ -5,7 +5,7 @@ const KEYS_SHOWN = 24, MESSAGES_SHOWN = 40, LABEL_SPACING_PIXELS = 46;
 const KEY_NAMES = { "\r": "Enter", "\x1b": "Esc", " ": "Space", "\t": "Tab", "\x7f": "Del" };
 const part = (id) => document.getElementById(id);
 const terminal = new Terminal(part("terminal"));
-let replay, recording, wanted = 0, playing = 0;
+let replay, recording, position = 0, playing = 0;
 
 const asked = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 const isAsked = (loaded) => loaded?.session === asked().session && String(loaded?.game) === asked().game;
@@ -30,8 +30,8 @@ function follow() {
 function showReplay(loaded) {
   if (!isAsked(loaded)) return;
   replay = loaded;
-  recording = new Recording(replay.reels);
-  const unseen = replay.keys + 1 - replay.reels.reduce((sum, reel) => sum + reel.last - reel.first + 1, 0);
+  recording = new Recording(replay.chunks);
+  const unseen = replay.keys + 1 - replay.chunks.reduce((sum, chunk) => sum + chunk.last - chunk.first + 1, 0);
   document.title = part("title").textContent = `${replay.session}, game ${replay.game} of ${replay.games}`;
   part("about").replaceChildren(
     `${replay.model} · ${replay.phase} · ${replay.ending} `,
@@ -66,16 +66,16 @@ function drawMarks() {
 }
 
 async function show(frame) {
-  const target = (wanted = recording.nearest(frame, frame >= wanted)), source = recording;
-  const still = await source.at(target);
-  if (target !== wanted || source !== recording || !replay) return;
-  terminal.draw(still);
+  const target = (position = recording.nearest(frame, frame >= position)), source = recording;
+  const shown = await source.at(target);
+  if (target !== position || source !== recording || !replay) return;
+  terminal.draw(shown);
   part("terminal").dataset.frame = part("seek").value = target;
-  part("place").textContent = describePlace(still, replay.keys);
+  part("place").textContent = describePlace(shown, replay.keys);
   part("link").href = addressOf(replay.game, target);
-  const keys = still.history.filter(({ key }) => key).slice(-KEYS_SHOWN);
+  const keys = shown.history.filter(({ key }) => key).slice(-KEYS_SHOWN);
   part("keys").replaceChildren(...keys.map(({ key }) => element("kbd", nameOf(key))));
-  const messages = still.history.flatMap(({ frame, messages }) => messages.map((text) => ({ frame, text })));
+  const messages = shown.history.flatMap(({ frame, messages }) => messages.map((text) => ({ frame, text })));
   part("messages").replaceChildren(
     ...(target === replay.keys ? [element("li", replay.ending, "ending")] : []),
     ...messages.slice(-MESSAGES_SHOWN).reverse().map(({ frame, text }) => element("li", text, frame === target ? "new" : "")),
@@ -87,7 +87,7 @@ function nameOf(key) {
 }
 
 async function play() {
-  if (wanted >= replay.reels.at(-1).last) show(0);
+  if (position >= replay.chunks.at(-1).last) show(0);
   const run = (playing = performance.now());
   part("play").textContent = "Pause";
   for (let last = run, owed = 0; playing === run; ) {
@@ -95,9 +95,9 @@ async function play() {
     if (playing !== run) return;
     owed += (Math.min(Math.max(now - last, 0), 250) * part("speed").value) / 1000;
     last = now;
-    if (owed >= 1) await show(wanted + Math.floor(owed));
+    if (owed >= 1) await show(position + Math.floor(owed));
     owed %= 1;
-    if (playing === run && wanted >= replay.reels.at(-1).last) go(wanted);
+    if (playing === run && position >= replay.chunks.at(-1).last) go(position);
   }
 }
 
@@ -112,7 +112,7 @@ function go(frame) {
   // Browsers limit how often a page may rewrite its address.
   clearTimeout(go.timer);
   const here = location.hash;
-  go.timer = setTimeout(() => location.hash === here && history.replaceState(null, "", addressOf(replay.game, wanted)), 300);
+  go.timer = setTimeout(() => location.hash === here && history.replaceState(null, "", addressOf(replay.game, position)), 300);
 }
 
 function changeSpeed(by) {
@@ -120,15 +120,15 @@ function changeSpeed(by) {
   speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + by, 0), speed.length - 1);
 }
 
-const toggle = () => (playing ? go(wanted) : play());
+const toggle = () => (playing ? go(position) : play());
 const SHORTCUTS = {
   " ": toggle,
-  ArrowLeft: (event) => go(wanted - (event.shiftKey ? 100 : 1)),
-  ArrowRight: (event) => go(wanted + (event.shiftKey ? 100 : 1)),
+  ArrowLeft: (event) => go(position - (event.shiftKey ? 100 : 1)),
+  ArrowRight: (event) => go(position + (event.shiftKey ? 100 : 1)),
   Home: () => go(0),
   End: () => go(replay.keys),
-  "[": () => go(recording.depthChanges.findLast(([frame]) => frame < wanted)?.[0] ?? 0),
-  "]": () => go(recording.depthChanges.find(([frame]) => frame > wanted)?.[0] ?? replay.keys),
+  "[": () => go(recording.depthChanges.findLast(([frame]) => frame < position)?.[0] ?? 0),
+  "]": () => go(recording.depthChanges.find(([frame]) => frame > position)?.[0] ?? replay.keys),
   "-": () => changeSpeed(-1),
   "+": () => changeSpeed(1),
   "=": () => changeSpeed(1),
@@ -141,8 +141,8 @@ addEventListener("keydown", (event) => {
   SHORTCUTS[event.key](event);
 });
 part("play").onclick = toggle;
-part("back").onclick = () => go(wanted - 1);
-part("forward").onclick = () => go(wanted + 1);
+part("back").onclick = () => go(position - 1);
+part("forward").onclick = () => go(position + 1);
 part("seek").oninput = () => go(part("seek").valueAsNumber);
 addEventListener("resize", drawMarks);
 addEventListener("hashchange", follow);

@@ -46,17 +46,22 @@ def test_seeds_that_were_revealed_are_never_played_again(study, tmp_path):
     assert study.silqctl("watch")[0] == 0
     third = "game-a-3"
 
+    def assert_refused(session):
+        status, printed = study.silqctl("replace", session)
+        assert (status, "have been revealed" in printed) == (1, True), printed
+
     assert study.silqctl("evidence", FIRST, "--export", tmp_path / "before-rejection")[0] == 0
     for session in (FIRST, SECOND, third):
         study.reject(session)
+    assert_refused(FIRST)
+
     assert "replace it first" in study.silqctl("evidence", SECOND, "--export", tmp_path / "export")[1]
     assert study.silqctl("evidence", SECOND, "--export", tmp_path / "export", "--final")[0] == 0
+    assert_refused(SECOND)
+
     assert "silqctl replace" in study.silqctl("evidence", third)[1]
     assert study.silqctl("report", "--output", tmp_path / "site", "--final")[0] == 0
-
-    for session in (FIRST, SECOND, third):
-        status, printed = study.silqctl("replace", session)
-        assert (status, "have been revealed" in printed) == (1, True), printed
+    assert_refused(third)
 
 
 def test_status_shows_keys_and_spend_during_play_and_stop_ends_it(study):

@@ -39,3 +39,20 @@ def test_the_operator_remembers_revealed_seeds_whatever_is_done_to_the_annotatio
     study.reject(FIRST)
     status = kubectl.wait("experiment/game", "condition=Admitted=False")["status"]
     assert (status["revealed"], status["replacements"]) == ([1], [])
+
+
+def test_a_session_waits_for_its_key_before_its_clock_starts_and_can_be_stopped_there(study, kubectl):
+    study.apply("http-401", arms=[{"name": "a", "model": "openai-api/mock/m"}])
+    study.wait_for(FIRST, PHASE="Starting", REASON="KeyRefused")
+    assert "the clock has not started" in study.silqctl("status")[1]
+    assert kubectl.table("sessions")[0]["REASON"] == "KeyRefused"
+    study.silqctl("stop")
+    study.wait_for(FIRST, ADMISSION="Unadmitted", REASON="Stopped")
+
+
+def test_a_missing_provider_holds_only_its_own_arm(study):
+    study.apply(
+        **BASELINE | {"arms": [{"name": "a", "model": "nobody/m"}, {"name": "b", "model": "silq/random"}]}
+    )
+    study.wait_for("game-b-1", ADMISSION="Admitted")
+    study.wait_for(FIRST, PHASE="Queued", REASON="ProviderMissing")

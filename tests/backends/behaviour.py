@@ -71,6 +71,28 @@ def test_status_shows_keys_and_spend_during_play_and_stop_ends_it(study):
     study.wait_for(FIRST, ADMISSION="Unadmitted", REASON="Stopped")
 
 
+def test_a_refused_key_is_shown_and_holds_the_queue_until_it_is_replaced(study):
+    unpriced = {"arms": [{"name": "a", "model": "openai-api/mock/m"}], "bundles": 2}
+    study.apply(START, "http-401", **unpriced)
+    study.wait_for(FIRST, PHASE="Running", REASON="KeyRefused")
+    assert "the script says no" in (printed := study.silqctl("status")[1])
+    assert "put a working key" in printed
+
+    study.apply(START, "http-401", **unpriced, parallelism=2)
+    study.wait_for(SECOND, PHASE="Queued", REASON="AwaitingCredentials")
+    study.replace_key(START, RETIRE)
+    study.wait_for(FIRST, ADMISSION="Admitted", RESUMES="0")
+    study.wait_for(SECOND, ADMISSION="Admitted")
+    assert "--- request failed: KeyRefused" in study.silqctl("evidence", FIRST, "--transcript")[1]
+
+
+def test_a_session_that_waits_for_its_provider_can_be_stopped_and_is_audited(study):
+    study.apply(START, "http-503")
+    study.wait_for(FIRST, PHASE="Running", REASON="ProviderUnavailable")
+    study.silqctl("stop")
+    study.wait_for(FIRST, PHASE="Completed", REASON="Stopped")
+
+
 def test_a_study_that_has_launched_nothing_can_be_given_its_prices(study):
     arm, cap = {"name": "a", "model": "openai-api/mock/m"}, {"costUSD": 5}
     study.apply(START, RETIRE, arms=[arm], limits=cap)

@@ -68,6 +68,8 @@ class LocalDriver(Driver):
     apply_changed = apply
 
     def replace_key(self, *script):
+        for earlier in self._runs:
+            earlier.kill()  # its workers play on
         self._environment["MOCK_API_KEY"] = key_for(script)
         self.go_on()
 

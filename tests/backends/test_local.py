@@ -11,6 +11,7 @@ from e2e.scripted import RETIRE, SILENCE, START
 from tests.backends.behaviour import *  # noqa: F403
 from tests.backends.behaviour import BASELINE, FIRST
 from tests.backends.drivers import SILQCTL, LocalDriver
+from tests.local.conftest import silqctl
 from tests.runner.conftest import bubblewrap  # noqa: F401
 
 
@@ -49,6 +50,13 @@ def test_a_copy_of_a_live_run_plays_nothing_until_the_original_is_gone(study, tm
     assert study.silqctl("acknowledge")[0] == 0
     study.go_on(copy)
     assert (study.settle()[0], study.status()[FIRST]["RESUMES"]) == (0, "1")
+
+
+def test_a_model_that_no_installed_provider_serves_is_refused_before_anything_is_frozen(study, tmp_path):
+    study.apply(arms=[{"name": "a", "model": "nobody/m"}])
+    for status, printed in (study.settle(), silqctl("plan", tmp_path / "game.json")):
+        assert (status, "there is no provider nobody" in printed) == (1, True)
+    assert not study.output.exists()
 
 
 def test_a_run_that_was_renamed_goes_on(study, tmp_path):

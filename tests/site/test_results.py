@@ -124,7 +124,8 @@ def test_a_formula_stays_text_in_the_csv(cause):
     assert (row["cause"], row["model"], row["depth"]) == (f"'{cause}", "'-a/b", "100")
 
 
-def test_text_that_could_quote_a_transcript_a_provider_or_a_path_is_not_published(tmp_path):
+@pytest.mark.parametrize("cause", ["ProviderFailed", "ProviderRefused"])
+def test_text_that_could_quote_a_transcript_a_provider_or_a_path_is_not_published(tmp_path, cause):
     plan, (first, second) = planned(bundles=2)
     review = SessionReview(
         reviewer="someone",
@@ -139,13 +140,13 @@ def test_text_that_could_quote_a_transcript_a_provider_or_a_path_is_not_publishe
         return Admission(state="Unadmitted", reasons=[Reason(code=code, message="SECRET")])
 
     sessions = [
-        session(first, [game()], admission=because("ProviderFailed"), reviews=[review]),
+        session(first, [game()], admission=because(cause), reviews=[review]),
         session(second, [], admission=because("WorkerFailed"), phase="Failed"),
     ]
     publish(report(plan, sessions), None, tmp_path, set())
     published = "".join(path.read_text() for path in tmp_path.glob("*.*"))
     assert "SECRET" not in published
-    assert all(word in published for word in ("ProviderFailed", "WorkerFailed", "someone"))
+    assert all(word in published for word in (cause, "WorkerFailed", "someone"))
 
 
 def rows(table):

@@ -35,9 +35,9 @@ def record(spec, **fields):
     return Readiness(plan_sha256=sha256(freeze(spec, ENVIRONMENT)), **fields)
 
 
-def held(spec, arm, readiness=None, study=None, environment=ENVIRONMENT):
+def held(spec, arm, readiness=None, study=None):
     study = replace(study or queued(spec), spec=spec.model_copy(update={"readiness": readiness}))
-    hold = arm_holds(study, environment).get(arm)
+    hold = arm_holds(study).get(arm)
     return hold and hold.reason
 
 
@@ -45,12 +45,11 @@ def lacking(spec, proofs, **fields):
     return [gap.kind for gap in gaps(queued(spec), record(spec, proofs=proofs, **fields))]
 
 
-def test_research_launches_only_on_a_record_of_its_own_plan_in_its_own_environment():
+def test_research_launches_only_on_a_record_of_its_own_plan():
     ready = record(RESEARCH, proofs=PROOFS)
     assert held(RESEARCH, "a", ready) is None
     assert held(RESEARCH, "a") == "ReadinessMissing"
     assert held(spec(mode="Research", arms=[A], bundles=2), "a", ready) == "NotReady"
-    assert held(RESEARCH, "a", ready, environment=ELSEWHERE) == "EnvironmentChanged"
 
 
 @pytest.mark.parametrize("stale", PROOFS, ids=lambda each: each.kind)

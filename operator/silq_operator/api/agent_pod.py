@@ -39,5 +39,5 @@ class Usage(Counters):
     """When these figures were read. What a container used after its last sample is missing."""
     container: str
     """The container that was read."""
-    earlier: Counters = Counters()
+    earlier: Counters = Counters.model_construct()
     """The part of the totals that comes from the containers before it."""

@@ -163,7 +163,7 @@ class Experiment(Resource):
     metadata: ExperimentMetadata
     spec: ExperimentSpec
     """What to run. Frozen but for `parallelism`, `suspend`, `readiness` and `pauseAtUSD`."""
-    status: ExperimentStatus = ExperimentStatus()
+    status: ExperimentStatus = ExperimentStatus.model_construct()
     """Written by the operator alone."""
 
     @property

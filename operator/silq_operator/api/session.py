@@ -103,7 +103,7 @@ class SessionStatus(Model):
     """Why the runner is waiting for its model's provider, while it is."""
     audit: Audit | None = None
     """What the audit measured."""
-    admission: Admission = Admission()
+    admission: Admission = Admission.model_construct()
     """Whether the result may be counted, and why."""
     evidence_claim: str | None = None
     """The PersistentVolumeClaim with the journal, logs and audit. It outlives the Experiment."""

@@ -72,6 +72,9 @@ def transcript(path: Path) -> Iterator[str]:
     """What anyone said is indented, so that it cannot pass for a heading."""
     commands = results = 0
     for record in logbook.read(path):
+        if isinstance(record, logbook.ModelFailed):
+            yield f"--- request failed: {record.reason}"
+            yield from (f"    {line}" for line in record.message.splitlines())
         if (
             not isinstance(record, logbook.Said | logbook.Nudged | logbook.Cut | logbook.ModelReplied)
             or not record.message

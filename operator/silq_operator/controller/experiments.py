@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from silq_game.errors import SilqError
 from silq_operator.api import reasons
 from silq_operator.api.experiment import DeletedSession, Experiment, ExperimentStatus, Notice
 from silq_operator.api.session import Session
@@ -16,11 +17,12 @@ from silq_operator.controller.kube import KubeError
 from silq_operator.controller.provision import Obstacle
 from silq_operator.controller.specs import names, quota, secrets
 from silq_operator.controller.summary import summarise
+from silq_operator.models.providers import check_installed
 from silq_operator.study import conditions, deletion, from_resources, replacement, spending
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.dispatch import dispatch
 from silq_operator.study.plan import freeze, plan_sha256
-from silq_operator.study.state import Hold
+from silq_operator.study.state import Hold, StudyState
 
 _OBSTACLE_SECONDS = 5.0
 _QUOTA_SECONDS = 0.2
@@ -92,7 +94,10 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
             return status.model_copy(update={"replacements": [*status.replacements, granted]}), None
 
     state = replace(state, notices=await _earlier_evidence(context, experiment))
-    decision, launches = dispatch(state, experiment.metadata.name), dict(status.launches)
+    decision, launches = (
+        dispatch(state, experiment.metadata.name, missing_providers(state)),
+        dict(status.launches),
+    )
     if decision.due:
         if not await _quota_in_force(context, experiment):
             return status, _QUOTA_SECONDS
@@ -110,6 +115,17 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
     # A proof rests on another experiment's Session, whose changes trigger no pass of this one.
     unready = any(each.reason == reasons.NOT_READY for each in status.holds)
     return status, _OBSTACLE_SECONDS if decision.queue_hold or unready else None
+
+
+def missing_providers(state: StudyState) -> dict[str, Hold]:
+    """A runner has the operator's libraries, so these arms' sessions could only fail."""
+    holds = {}
+    for arm in state.plan.design.arms:
+        try:
+            check_installed(arm.model)
+        except SilqError as error:
+            holds[arm.name] = Hold("ProviderMissing", str(error))
+    return holds
 
 
 def with_verified_proofs(context: Context, experiment: Experiment) -> Experiment:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from silq_operator.api import reasons
 from silq_operator.api.experiment import Notice
-from silq_operator.api.plan import Environment
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.launch_policy import arm_holds
 from silq_operator.study.state import Hold, SessionState, StudyState
@@ -41,10 +40,10 @@ class Dispatch:
 
 
 def dispatch(
-    state: StudyState, address: str, installed: Environment | None = None, halt: Hold | None = None
+    state: StudyState, address: str, unplayable: Mapping[str, Hold] = {}, halt: Hold | None = None
 ) -> Dispatch:
     """`address` is what commands call the study. `halt` is a backend's own reason to launch nothing."""
-    holds = arm_holds(state, installed)
+    holds = arm_holds(state, unplayable)
     skipped = {arm for arm, hold in holds.items() if hold.phase == "Skipped"}
     queued = [each.assignment for each in state.sessions if each.queued and each.report.arm not in skipped]
     notices = _unacknowledged(state, failures=bool(queued))

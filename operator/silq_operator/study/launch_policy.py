@@ -1,28 +1,29 @@
 """Whether an arm may launch, given all that has happened. It is asked again before every launch."""
 
+from collections.abc import Mapping
+
 from silq_operator.api import reasons
 from silq_operator.api.design import Arm
-from silq_operator.api.plan import Environment
 from silq_operator.study import gate
-from silq_operator.study.plan import why_unplayable
 from silq_operator.study.pricing import lacks_prices, prices
 from silq_operator.study.readiness import gaps
 from silq_operator.study.state import Hold, StudyState
 
 
-def arm_holds(state: StudyState, installed: Environment | None = None) -> dict[str, Hold]:
-    """By arm. `installed` is what a local session would be played with. A cluster runs the plan's images."""
-    return {arm.name: hold for arm in state.plan.design.arms if (hold := _hold(state, arm, installed))}
+def arm_holds(state: StudyState, unplayable: Mapping[str, Hold] = {}) -> dict[str, Hold]:
+    """By arm. `unplayable` has the arms that the backend's installation cannot play."""
+    arms = state.plan.design.arms
+    return {arm.name: hold for arm in arms if (hold := _hold(state, arm, unplayable.get(arm.name)))}
 
 
-def _hold(state: StudyState, arm: Arm, installed: Environment | None) -> Hold | None:
+def _hold(state: StudyState, arm: Arm, unplayable: Hold | None) -> Hold | None:
     spec, design = state.spec, state.plan.design
     if arm.after and (gated := _gate_hold(state, arm)):
         return gated
     if lacks_prices(design, arm) or (spec.pause_at_usd is not None and not prices(arm)):
         return Hold("PricesMissing", "Research and cost limits need `pricing` on the arm")
-    if installed and (why := why_unplayable(state.plan, installed, arm.name)):
-        return Hold("EnvironmentChanged", why)
+    if unplayable:
+        return unplayable
     if design.mode == "Research":
         if not spec.readiness:
             return Hold("ReadinessMissing", "Research needs a readiness record; see `silqctl ready`")

@@ -11,6 +11,7 @@ _REMEDIES: dict[WaitReason, str] = {
     "KeyRefused": "put a working key in the credentials Secret or, for a local run, in the environment of "
     "another `silqctl run`",
     "CreditExhausted": "add credit to the account, or replace its key",
+    "AccountRefused": "check the account, its credit and the model's name",
 }
 
 

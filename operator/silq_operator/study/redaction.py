@@ -2,10 +2,10 @@
 
 from silq_operator.api import reasons
 from silq_operator.api.session import Reason
-from silq_operator.study.admission import FatalCode
+from silq_operator.study.admission import FatalCode, ReviewCode
 from silq_operator.study.report import Report, SessionReport
 
-_MAY_QUOTE: tuple[FatalCode, ...] = ("ProviderFailed", "ShellLost")
+_MAY_QUOTE: tuple[FatalCode | ReviewCode, ...] = ("ProviderFailed", "ProviderRefused", "ShellLost")
 _NEVER_QUOTE = (reasons.SESSION_DELETED, reasons.NOT_EXPORTED)
 
 

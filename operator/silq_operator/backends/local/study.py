@@ -25,6 +25,7 @@ from silq_operator.study.digest import sha256
 from silq_operator.study.disclosure import Disclosure
 from silq_operator.study.dispatch import Acknowledgement, Dispatch, dispatch
 from silq_operator.study.gate import GateDecision
+from silq_operator.study.plan import why_unplayable
 from silq_operator.study.reporting import report_of
 from silq_operator.study.state import NOT_LAUNCHED, Hold, SessionState, StudyState
 
@@ -70,7 +71,12 @@ class LocalStudy(Study):
         )
         failed = any(each.finished and not each.report.has_ended for each in sessions) and not state.closed
         halt = _STOPPED if directory.stop_request.exists() else _AFTER_FAILURE if failed else None
-        decision = dispatch(state, self.address, installed, halt)
+        unplayable = {
+            arm.name: Hold("EnvironmentChanged", why)
+            for arm in state.plan.design.arms
+            if installed and (why := why_unplayable(state.plan, installed, arm.name))
+        }
+        decision = dispatch(state, self.address, unplayable, halt)
         return decision.explained(state, NOT_LAUNCHED), decision
 
     def reader(self, assignment: Assignment) -> SessionReader:

@@ -1,5 +1,6 @@
 """Launches sessions and restarts their workers. It keeps no state that the directory does not have."""
 
+import asyncio
 import subprocess
 import sys
 import time
@@ -18,6 +19,8 @@ from silq_operator.backends.local.directory import RunDirectory
 from silq_operator.backends.local.sessions import SessionReader
 from silq_operator.backends.local.study import LocalStudy
 from silq_operator.environment import engine_for, installed_environment
+from silq_operator.models import credentials
+from silq_operator.models.providers import check_installed
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.plan import why_unplayable
 from silq_operator.study.state import SessionState, StudyState
@@ -40,6 +43,8 @@ class Supervisor:
     def start(cls, experiment: Experiment, output: Path, engine: str | None) -> "Supervisor":
         spec, directory = experiment.spec, RunDirectory(output)
         installation = engine_for(spec.engine, engine)
+        for arm in spec.arms:
+            check_installed(arm.model)
         can_confine([arm.model for arm in spec.arms])
         directory.register(experiment.metadata.name, spec, installed_environment(installation.identity))
         with directory.locked():
@@ -61,7 +66,8 @@ class Supervisor:
             next_step = time.monotonic() + HELD_POLL_SECONDS if has_room else float("inf")
             while time.monotonic() < next_step and all(each.directory.has_worker() for each in running):
                 if time.monotonic() > next_look:
-                    show([each.read(history.LaunchRecord(), games=True) for each in running])
+                    show(sessions := [each.read(history.LaunchRecord(), games=True) for each in running])
+                    self._offer_credentials(sessions)
                     next_look = time.monotonic() + PROGRESS_SECONDS
                 time.sleep(POLL_SECONDS)
 
@@ -91,6 +97,13 @@ class Supervisor:
         for each in dead:
             if why := why_unplayable(state.plan, installed, each.arm):
                 raise SilqError(f"{each.name} cannot be resumed: {why}")
+
+    def _offer_credentials(self, sessions: list[SessionState]) -> None:
+        """A worker that this process started has its keys already, and they must not replace newer ones."""
+        for each in sessions:
+            if self._engine and each.wait and each.wait.needs_credentials and not self._starts[each.name]:
+                session = self._directory.session(each.name)
+                asyncio.run(credentials.offer(session.runner_address, session.launch().protected_token))
 
     def _needs_worker(self, session: SessionState) -> bool:
         directory = self._directory.session(session.name)

@@ -22,6 +22,7 @@ def plan(
     from silq_game.errors import InstallationError
     from silq_operator.api.manifest import load_experiment
     from silq_operator.environment import engine_for, installed_environment
+    from silq_operator.models.providers import check_installed
     from silq_operator.study.launch_policy import arm_holds
     from silq_operator.study.plan import arm_hashes, freeze, plan_sha256
     from silq_operator.study.readiness import scored_seconds
@@ -29,6 +30,8 @@ def plan(
 
     experiment = load_experiment(manifest)
     spec = experiment.spec
+    for arm in spec.arms:
+        check_installed(arm.model)
     unresolved = {"images": "only a cluster knows its images, so this hash is that of a local run"}
     try:
         identity = engine_for(spec.engine, engine).identity

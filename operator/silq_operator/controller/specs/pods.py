@@ -81,6 +81,7 @@ class Pods:
                 SILQ_SHELL_URL=names.address(self.service_ips["agent"], names.SHELL_PORT),
                 SILQ_SHELL_TOKEN=self._token("shell"),
                 SILQ_SPEND_ADDRESS=names.address(_ANY, names.SPEND_PORT),
+                SILQ_WAIT_FOR_PROVIDER="1",
             ),
             "volumeMounts": [_evidence_part("logs"), *([mount] if credentials else [])],
         }

@@ -12,7 +12,7 @@ from silq_operator.evidence.files import Evidence
 from silq_operator.study.report import SessionReport
 
 
-class Outcome(Model):
+class SavedOutcome(Model):
     version: Literal[1] = 1
     files_sha256: Sha256
     """The hash of whatever evidence lies beside it."""
@@ -24,13 +24,13 @@ def path_of(evidence: Evidence) -> Path:
 
 
 def save(evidence: Evidence, session: SessionReport) -> None:
-    save_record(path_of(evidence), Outcome(files_sha256=evidence.sha256(), session=session))
+    save_record(path_of(evidence), SavedOutcome(files_sha256=evidence.sha256(), session=session))
 
 
-def load(evidence: Evidence) -> Outcome | None:
+def load(evidence: Evidence) -> SavedOutcome | None:
     if not (path := path_of(evidence)).exists():
         return None
-    outcome = load_record(Outcome, path)
+    outcome = load_record(SavedOutcome, path)
     if outcome.session.admission.state not in ("Unadmitted", "Pending"):
         raise SilqError(f"{path} is damaged: only an audit can pass a session")
     return outcome

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 from pydantic import ValidationError
@@ -13,9 +13,15 @@ from pydantic_core import ErrorDetails
 
 from silq_game.errors import SilqError
 from silq_operator.api import strict_yaml
-from silq_operator.api.base import Json
+from silq_operator.api.base import Json, Resource
 from silq_operator.api.document import as_given
-from silq_operator.api.experiment import NAME_PATTERN, NAME_RULE, Experiment
+from silq_operator.api.experiment import (
+    NAME_PATTERN,
+    NAME_RULE,
+    Experiment,
+    ExperimentMetadata,
+    ExperimentSpec,
+)
 from silq_operator.api.units import PATTERN_RULES
 
 MAX_BYTES = 1 << 20
@@ -32,12 +38,20 @@ class ManifestError(SilqError):
     """A file does not hold exactly one valid Experiment."""
 
 
+class _Manifest(Resource):
+    """An Experiment without its status, whose validator would slow the start of `silqctl plan`."""
+
+    kind: Literal["Experiment"]
+    metadata: ExperimentMetadata
+    spec: ExperimentSpec
+
+
 def load_experiment(path: Path) -> Experiment:
     """Returns the one Experiment in a YAML or JSON file. Other resources, such as a Secret, are skipped."""
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     try:
-        return _validate(_only_experiment(data))
+        return Experiment.model_construct(**dict(_validate(_only_experiment(data))))
     except yaml.MarkedYAMLError as error:
         line = f" line {error.problem_mark.line + 1}:" if error.problem_mark else ""
         unseen = "; the file has a no-break space" if "\N{NO-BREAK SPACE}".encode() in data else ""
@@ -92,23 +106,23 @@ def _each_once(pairs: list[tuple[str, Any]]) -> Json:
     return dict(pairs)
 
 
-def _validate(document: Json) -> Experiment:
+def _validate(document: Json) -> _Manifest:
     document.pop("status", None)
     metadata = document.get("metadata")
     if isinstance(metadata, dict) and (unknown := metadata.keys() - _METADATA_FIELDS):
         raise ValueError(f"metadata.{json.dumps(min(unknown))[1:-1]}: unknown field")
     try:
-        return Experiment.model_validate(document, by_name=False)
+        return _Manifest.model_validate(document, by_name=False)
     except ValidationError as error:
         # A null stands for an absent field, as it does for the API server, but only in a field that exists.
         problems = [each for each in error.errors() if each["type"] == "extra_forbidden"]
     try:
-        experiment = Experiment.model_validate(as_given(document), by_name=False)
+        manifest = _Manifest.model_validate(as_given(document), by_name=False)
     except ValidationError as error:
         problems += error.errors()
     if problems:
         raise ValueError("; ".join(dict.fromkeys(map(_explain, problems))))
-    return experiment
+    return manifest
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -277,7 +277,7 @@ spec:
                           minimum: 1000
                           type: integer
                           description: The size at which the older half of the conversation is cut. By default at
-                            most 200,000.
+                            most 180,000.
                         requestTime:
                           default: 30m
                           description: How long one request may take before it is given up and retried.
@@ -761,7 +761,7 @@ spec:
                                   minimum: 1000
                                   type: integer
                                   description: The size at which the older half of the conversation is cut. By default
-                                    at most 200,000.
+                                    at most 180,000.
                                 requestTime:
                                   description: How long one request may take before it is given up and retried.
                                   maxLength: 24

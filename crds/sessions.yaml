@@ -142,7 +142,7 @@ spec:
                     minimum: 1000
                     type: integer
                     description: The size at which the older half of the conversation is cut. By default at most
-                      200,000.
+                      180,000.
                   requestTime:
                     description: How long one request may take before it is given up and retried.
                     maxLength: 24

@@ -14,7 +14,9 @@ import pytest
 from silq_game.errors import SilqError
 from silq_game.journal import chain
 from silq_game.protocol import Reply
+from silq_operator.audit import requests
 from silq_operator.audit.examine import abridged, audit
+from silq_operator.evidence import logbook
 from silq_operator.evidence.coverage import Coverage
 from silq_operator.evidence.files import Evidence
 from silq_operator.players.baselines.explorer import Explorer
@@ -250,6 +252,16 @@ def test_a_doubt_goes_to_the_reviewer_and_voids_nothing(evidence, played, name):
     damage, reason = DOUBTS[name]
     damage(evidence)
     assert admission(evidence, played, review="Required") == ("AwaitingReview", ["ReviewRequired", reason])
+
+
+@pytest.mark.parametrize(("number", "code"), [(1, "RequestUnverified"), (2, "RequestMismatch")])
+def test_a_request_to_gemini_that_names_no_model_is_fatal_only_where_the_log_has_its_url(
+    played, number, code
+):
+    header, *records = logbook.read(played.evidence.logbook)
+    header = header.model_copy(update={"format": f"silq-logbook-{number}"})
+    terms = played.assignment.model_copy(update={"model": "google/gemini-3-pro-preview"})
+    assert [each.code for each in requests.check(terms, [header, *records])] == [code]
 
 
 def test_a_time_limit_at_the_deadline_explains_the_last_command_but_no_earlier_one(evidence, played):

@@ -3,8 +3,10 @@
 import asyncio
 import email.utils
 import os
+import zipfile
 from unittest import mock
 
+import inspect_ai  # noqa: F401 (teaches zipfile the compression of its logs)
 import pytest
 
 from silq_operator.evidence import logbook
@@ -196,7 +198,9 @@ def test_retries_are_bounded_only_if_the_plan_says_so_and_the_providers_words_ho
     report = rig.audit()
     assert (admission(rig, report), len(provider.requests)) == (("Unadmitted", ["ProviderFailed"]), 2)
     assert "no service for [" in report.verdict.findings[0].message
-    assert KEY not in rig.evidence.logbook.read_text() + rig.runner.errors.read_text()
+    with zipfile.ZipFile(next(rig.evidence.logs.glob("*.eval"))) as archive:
+        inspects = b"".join(map(archive.read, archive.namelist())).decode()
+    assert KEY not in inspects + rig.evidence.logbook.read_text() + rig.runner.errors.read_text()
 
 
 def test_an_outage_that_outlasts_the_last_game_is_no_loss_and_is_not_waited_for_further(session, provider):

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from silq_operator.evidence.logbook import WITHHELD
 from silq_operator.models import failures
 from silq_operator.models.failures import Failure
 from silq_operator.models.recovery import LONGEST_PAUSE_SECONDS, Recovery, Step
 
-KINDS = ["unavailable", "rate_limited", "key", "credit", "too_long", "filtered", "rejected"]
+KINDS = ["unavailable", "rate_limited", "key", "credit", "too_long", "filtered", "unusable", "rejected"]
 
 
 def recover(provider, retries=None, until=7200):
@@ -51,7 +52,7 @@ def test_a_refused_newest_turn_is_dropped_and_no_more_whatever_the_error_and_aft
     assert (ending, now < outage + 900) == ("drop_newest_1", True)
 
 
-@pytest.mark.parametrize("kind", [each for each in KINDS if each != "filtered"])
+@pytest.mark.parametrize("kind", [each for each in KINDS if each not in WITHHELD])
 def test_a_conversation_that_is_too_long_loses_its_older_turns_whatever_the_error(kind):
     assert recover(lambda remedy, now: kind if remedy == "same" else None)[0] == "drop_older"
 

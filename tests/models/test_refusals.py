@@ -13,7 +13,6 @@ from tests.models.examples import (
     MODELS,
     PRICED,
     PRICES,
-    RESPONSES,
     admission,
     downtime,
     every_protocol,
@@ -128,16 +127,38 @@ def test_a_server_that_comes_back_too_small_for_the_prompt_alone_is_an_outage(se
     provider.next().run("silq start")
     for request in rig.requests(provider):
         request.fail(*OVERFLOWS["llama.cpp"])
-    assert (codes(rig.audit()), waits(rig)) == (["DowntimeExceeded"], ["RequestRefused", "AccountRefused"])
+    assert (codes(rig.audit()), waits(rig)) == (["DowntimeExceeded"], ["ContextTooLong", "AccountRefused"])
 
 
-@pytest.mark.parametrize("model", [RESPONSES, ANTHROPIC, GEMINI])
-def test_arguments_that_no_log_could_hold_void_nothing(session, provider, model):
-    rig = session(model=model).start()
-    for arguments in ("[" * 90 + "]" * 90, "[" * 196 + "]" * 196, "1e999", "9" * 400):
+@every_protocol
+def test_arguments_that_no_log_could_hold_are_no_outage(session, provider, model):
+    rig = session(model=model, limits={"providerRetries": 0}).start()
+    for arguments in ("[" * 196 + "]" * 196, "[" * 300 + "]" * 300, "1e999", "9" * 400):
         provider.next().reply(Call(json.loads(arguments)))
     provider.next().run("silq start; silq finish")
-    assert admission(rig, rig.audit()) == ("Admitted", [])
+    assert (admission(rig, report := rig.audit()), downtime(report, "provider")) == (("Admitted", []), 0)
+
+
+def test_a_500_that_the_conversation_causes_does_not_void_a_short_game(session, provider):
+    rig = session(model=CHAT, limits={"gameTime": "2m"}).start()
+    provider.next().run("silq start > /dev/null")
+    for request in rig.requests(provider):
+        request.run("true") if request.is_prompt_alone else request.fail(500)
+    assert admission(rig, rig.audit()) == ("AwaitingReview", ["ProviderRefused"])
+
+
+def test_the_apology_that_inspect_writes_for_geminis_malformed_calls_is_not_the_models(session, provider):
+    rig = session(model=GEMINI, arm=PRICED).start()
+    for request in rig.requests(provider):
+        if waits(rig):
+            request.run("silq start; silq finish")
+        else:
+            request.send(
+                200, request.protocol.reply(request.body, [], request.bill(), "MALFORMED_FUNCTION_CALL")
+            )
+    report = rig.audit()
+    assert (codes(report), waits(rig), said_by_model(rig)) == ([], ["ReplyUnusable"], 1)
+    assert report.verdict.spend.total_usd == pytest.approx(provider.usd(PRICES))
 
 
 def odd_replies():

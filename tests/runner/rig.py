@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 
+import silq_client
 from silq_game.rules import seeds
 from silq_game.rules.score import Snapshot
 from silq_operator.api.experiment import ExperimentSpec
@@ -38,6 +39,13 @@ def until(condition):
     return value
 
 
+def _write_client(path):
+    """As in the agent's image, it starts without `site`, which would take most of its time."""
+    start = f"import sys; sys.path.append({str(Path(silq_client.__file__).parents[1])!r})"
+    path.write_text(f"#!{sys.executable} -IS\n{start}\nfrom silq_client.cli import main\nsys.exit(main())\n")
+    path.chmod(0o755)
+
+
 class Rig:
     def __init__(self, root, engine, assignment, keys):
         self.engine, self.assignment = engine, assignment
@@ -46,8 +54,9 @@ class Rig:
         self._root, self.clock = root, Clock(root / "clock")
         self._scratch = tempfile.TemporaryDirectory()
         self._sockets, self._started = self._scratch.name, []
+        _write_client(Path(self._sockets, "silq"))
         self._environment = keys | {
-            "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+            "PATH": f"{self._sockets}:{Path(sys.executable).parent}:{os.defpath}",
             "HOME": str(self.workspace),
             "TMPDIR": self._sockets,
             "SILQ_ASSIGNMENT": assignment.model_dump_json(),

@@ -16,6 +16,6 @@ class Generation(Model):
     reasoning_tokens: int | None = Field(default=None, ge=1)
     """A thinking budget, for models that take one in place of an effort."""
     context_tokens: int | None = Field(default=None, ge=1000)
-    """The size at which the older half of the conversation is cut. By default at most 200,000."""
+    """The size at which the older half of the conversation is cut. By default at most 180,000."""
     request_time: Duration = "30m"
     """How long one request may take before it is given up and retried."""

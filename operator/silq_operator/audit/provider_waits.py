@@ -11,15 +11,16 @@ Span = tuple[Cause, float, float]
 
 class _FailedTry(NamedTuple):
     kind: logbook.FailureKind
-    control: bool
     start: float
+    control: bool
+    provider_was_up: bool
+    """The latest control request of this call had been answered."""
 
 
 def collect(records: Sequence[logbook.Record]) -> Iterator[Span]:
     failed: list[_FailedTry] = []
     request: logbook.ModelRequested | None = None
-    control_answered = False
-    launched = False
+    launched = provider_is_up = False
     for record in records:
         match record:
             case logbook.ModelRequested():
@@ -28,27 +29,29 @@ def collect(records: Sequence[logbook.Record]) -> Iterator[Span]:
                 request, launched = None, True
             case logbook.ModelFailed() if launched:
                 sent = request if record.tries.made else None
-                failed.append(_FailedTry(record.failure, bool(sent and sent.control), (sent or record).at))
-                control_answered &= not failed[-1].control
+                control = sent is not None and sent.control
+                provider_is_up &= not control
+                failed.append(_FailedTry(record.failure, (sent or record).at, control, provider_is_up))
             case logbook.ControlAnswered():
-                control_answered = True
+                provider_is_up = True
             case logbook.ModelReplied() if failed and request:
-                yield from _spans(failed, request.at, cured_by_cut=request.cut is not None, suspect=False)
-                failed, control_answered = [], False
-    yield from _spans(failed, float("inf"), cured_by_cut=False, suspect=control_answered)
+                yield from _spans(failed, request.at, cleared=request.cut is None)
+                failed, provider_is_up = [], False
+    yield from _spans(failed, float("inf"), cleared=False)
 
 
-def _spans(failed: Sequence[_FailedTry], end: float, *, cured_by_cut: bool, suspect: bool) -> Iterator[Span]:
-    """`suspect` says that nothing cured the call, though the provider did answer a control request."""
+def _spans(failed: Sequence[_FailedTry], end: float, *, cleared: bool) -> list[Span]:
+    """`cleared` says that the whole conversation was answered in the end, so it was not at fault."""
     # Up to the last control request that failed, the provider would answer nothing at all.
     outage = max((index + 1 for index, each in enumerate(failed) if each.control), default=0)
+    suspect = set() if cleared else {each.kind for each in failed[outage:] if each.provider_was_up}
     spans: list[Span] = []
     for index, each in enumerate(failed):
-        of_conversation = (cured_by_cut or suspect) and index >= outage and each.kind == failed[-1].kind
-        if (each.kind == "too_long" and index >= outage) or (each.kind == "rejected" and of_conversation):
+        of_conversation = index >= outage and (each.kind in suspect or each.kind == "too_long")
+        if of_conversation and each.kind in ("rejected", "too_long"):
             continue  # the agent wrote too much, or something that cannot be sent back: its own time
-        cause: Cause = "refusal" if each.kind == "filtered" or of_conversation else "provider"
+        cause: Cause = "refusal" if of_conversation or each.kind in logbook.WITHHELD else "provider"
         until = failed[index + 1].start if index + 1 < len(failed) else end
         follows = spans and (spans[-1][0], spans[-1][2]) == (cause, each.start)
         spans.append((cause, spans.pop()[1] if follows else each.start, until))
-    yield from spans
+    return spans

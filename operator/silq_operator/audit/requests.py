@@ -1,16 +1,20 @@
-"""Holds each request, as the provider got it, against the plan and the conversation."""
+"""Compares each request, as the provider got it, with the plan and the conversation."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from silq_operator.evidence import logbook
 from silq_operator.evidence.transcript import PROMPT_MESSAGES, parts, text_of
-from silq_operator.models.request_check import RequestCheck, told_by
-from silq_operator.models.request_formats import Told
+from silq_operator.models.providers import TESTED
+from silq_operator.models.request_check import RequestCheck, input_of
+from silq_operator.models.request_formats import ModelInput
 from silq_operator.study import prompt
 from silq_operator.study.admission import Finding, fatal, for_review
 from silq_operator.study.assignment import Assignment
 from silq_operator.study.pricing import is_baseline
+
+_WHOLE_IN_FORMAT_1 = ("openai", "openai-api", "anthropic")
+"""Format 1 has Inspect's account of each request, which for other providers may lack even the model."""
 
 
 def check(assignment: Assignment, records: Sequence[logbook.Record]) -> Iterator[Finding]:
@@ -42,9 +46,12 @@ def _of_prompts(assignment: Assignment, records: Sequence[logbook.Record]) -> It
 
 
 def _of_requests(assignment: Assignment, records: Sequence[logbook.Record]) -> Iterator[tuple[int, Finding]]:
-    request_check = RequestCheck(assignment)
+    is_first_format = any(
+        isinstance(each, logbook.Opened) and each.format == "silq-logbook-1" for each in records[:1]
+    )
+    request_check = RequestCheck(assignment, _WHOLE_IN_FORMAT_1 if is_first_format else TESTED)
     request: logbook.Json = {}
-    context: list[Told | None] = []
+    context: list[ModelInput | None] = []
     calls = unended = 0
     is_logged = False
     for record in records:
@@ -71,12 +78,12 @@ def _of_requests(assignment: Assignment, records: Sequence[logbook.Record]) -> I
                 yield calls, for_review("RequestUnverified", "the request was not logged as it was sent")
             context.append(None)
         elif isinstance(record, logbook.Said | logbook.Nudged):
-            context.append(told_by(record.message))
+            context.append(input_of(record.message))
         elif isinstance(record, logbook.Cut):
             context = _after(record, context)
 
 
-def _expected(context: list[Told | None], record: logbook.Record) -> list[Told]:
+def _expected(context: list[ModelInput | None], record: logbook.Record) -> list[ModelInput]:
     if isinstance(record, logbook.ModelRequested) and record.control:
         context = context[:PROMPT_MESSAGES]
     elif isinstance(record, logbook.ModelRequested) and record.cut:
@@ -84,8 +91,8 @@ def _expected(context: list[Told | None], record: logbook.Record) -> list[Told]:
     return [each for each in context if each]
 
 
-def _after(cut: logbook.Cut, context: list[Told | None]) -> list[Told | None]:
-    return [*context[:PROMPT_MESSAGES], *cut.applied_to(context[PROMPT_MESSAGES:]), told_by(cut.message)]
+def _after(cut: logbook.Cut, context: list[ModelInput | None]) -> list[ModelInput | None]:
+    return [*context[:PROMPT_MESSAGES], *cut.applied_to(context[PROMPT_MESSAGES:]), input_of(cut.message)]
 
 
 def _was_hosted(part: dict[str, Any]) -> bool:

@@ -30,7 +30,11 @@ T = TypeVar("T")
 StopCause = Literal[
     "provider_failed", "provider_refused", "shell_lost", "too_many_resumes", "cost_cap", "off_plan"
 ]
-FailureKind = Literal["unavailable", "rate_limited", "key", "credit", "too_long", "filtered", "rejected"]
+FailureKind = Literal[
+    "unavailable", "rate_limited", "key", "credit", "too_long", "filtered", "unusable", "rejected"
+]
+WITHHELD: tuple[FailureKind, ...] = ("filtered", "unusable")
+"""The provider was up, and gave no reply that could be used. The model or the provider may be the cause."""
 
 
 class LogbookError(SilqError):

@@ -12,7 +12,7 @@ from rich.text import Text
 from silq_game.durations import parse_duration
 from silq_game.errors import SilqError
 from silq_operator.evidence.credentials import redacted
-from silq_operator.evidence.logbook import Tries
+from silq_operator.evidence.logbook import FailureKind, Tries
 from silq_operator.models import failures, inspect_internals
 from silq_operator.models.credentials import key_source
 from silq_operator.models.failures import Failure
@@ -97,10 +97,8 @@ class Connection:
             raise vetoes[0]
         exchanges = self._tap.exchanges
         result = self._judge(output, error)
-        # Inspect makes up a usage for some errors, and has only the start of one for a broken stream.
-        counted = not (exchanges and failures.is_free(exchanges[-1].status)) and not (
-            isinstance(result, Failure) and result.kind == "unavailable"
-        )
+        # Of a broken stream Inspect has only the usage that its start gave.
+        counted = not (isinstance(result, Failure) and result.kind == "unavailable")
         tokens = _tokens(output.usage, exchanges) if output and output.usage and counted else None
         tries = _count(exchanges, error) if self.is_tapped else Tries(made=1, failed=int(output is None))
         return TryResult(result, tokens, tries, time.time() - started)
@@ -133,20 +131,35 @@ class Connection:
                     self._config = GenerateConfig(reasoning_summary="none")
                 return for_the_record(failure)
         if output is None:
-            # With no request made, the SDK could not encode the conversation.
-            unsent = last is None and any(isinstance(each, ValueError) for each in _causes(error))
-            return for_the_record(Failure("rejected" if unsent else "unavailable", describe(error)))
-        if output.empty or (last and last.status and failures.holds_no_reply(last.response)):
-            return Failure("filtered" if output.usage else "unavailable", "the response holds no reply")
-        if output.stop_reason == "unknown" and last and not last.response:
-            return Failure("unavailable", "the stream ended before the reply did")
-        if output.stop_reason == "unknown" and not (output.message.tool_calls or output.completion.strip()):
-            return Failure("filtered", "the reply is empty, and the provider does not say why")
-        if output.stop_reason == "model_length":
-            return Failure("too_long", "the conversation does not fit the model's context")
-        if output.stop_reason == "content_filter":
-            return for_the_record(Failure("filtered", f"the reply was withheld. {output.completion}"))
-        return output
+            return for_the_record(Failure(_kind_of(error, last), describe(error)))
+        return _fault_in(output, last) or output
+
+
+def _kind_of(error: Exception | None, last: Exchange | None) -> FailureKind:
+    """For an error that the SDK or Inspect raised, where the provider sent none."""
+    of_data = any(isinstance(each, ValueError | RecursionError) for each in _causes(error))
+    if last is None:
+        return "rejected" if of_data else "unavailable"  # the conversation could not be encoded
+    return "unusable" if failures.holds_reply(last.response) or (last.streamed and of_data) else "unavailable"
+
+
+def _fault_in(output: ModelOutput, last: Exchange | None) -> Failure | None:
+    """Inspect presents each of these as a reply."""
+    if output.empty or (last and not last.streamed and not failures.holds_reply(last.response)):
+        return Failure("filtered" if output.usage else "unavailable", "the response holds no reply")
+    if output.stop_reason == "model_length":
+        return Failure("too_long", "the conversation does not fit the model's context")
+    if output.stop_reason == "content_filter":
+        return for_the_record(Failure("filtered", f"the reply was withheld. {output.completion}"))
+    if output.stop_reason != "unknown" or last is None:
+        return None
+    if last.streamed:
+        return Failure("unavailable", "the stream ended before the reply did")
+    if b"MALFORMED_FUNCTION_CALL" in last.response:
+        return Failure("unusable", "the provider could not read the model's tool call")
+    if not (output.message.tool_calls or output.completion.strip()):
+        return Failure("unusable", "the reply is empty, and the provider does not say why")
+    return None
 
 
 def for_the_record(failure: Failure) -> Failure:

@@ -16,8 +16,8 @@ from silq_operator.evidence.logbook import Cut, Json, Record
 from silq_operator.evidence.meter import Meter
 from silq_operator.evidence.transcript import PROMPT_MESSAGES
 from silq_operator.models.mending import mended
-from silq_operator.models.request_check import told_by
-from silq_operator.models.request_formats import Told
+from silq_operator.models.request_check import input_of
+from silq_operator.models.request_formats import ModelInput
 
 _BYTES_PER_TOKEN = 3
 _DEEPEST = 32
@@ -51,14 +51,14 @@ class Entry(NamedTuple):
     """A message in the model's context."""
 
     message: ChatMessage
-    told: Told | None
+    told: ModelInput | None
     tokens: int
     """A rough estimate."""
 
     @classmethod
     def of(cls, logged: Json, keep_places: bool = False) -> "Entry":
         message = mended(_MESSAGE.validate_python(logged), keep_places)
-        return cls(message, told_by(logged), len(json.dumps(logged)) // _BYTES_PER_TOKEN)
+        return cls(message, input_of(logged), len(json.dumps(logged)) // _BYTES_PER_TOKEN)
 
 
 class Conversation:

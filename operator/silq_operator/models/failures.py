@@ -41,6 +41,7 @@ class Failure:
     message: str
     retry_after: float | None = None
     """The seconds that the provider asked us to wait."""
+    status: int | None = None
 
 
 def is_free(status: int | None) -> bool:
@@ -62,22 +63,24 @@ def of_response(status: int, body: bytes, retry_after: float | None = None) -> F
         retry_after = float(delay[1])
     by_status = _BY_STATUS.get(status, "rejected" if 400 <= status < 500 else "unavailable")
     worded = next((kind for kind, wording in _KNOWN_WORDING.items() if wording.search(text)), None)
-    return Failure(worded or by_status, message, retry_after)
+    return Failure(worded or by_status, message, retry_after, status)
 
 
-def holds_no_reply(body: bytes) -> bool:
-    """Inspect would make up a message for some such responses. A stream's body is not kept, and is empty."""
-    with suppress(ValueError, AttributeError):
+def holds_reply(body: bytes) -> bool:
+    """Whether a whole response has a message in it. Inspect makes one up for some that do not."""
+    try:
         document = json.loads(body)
-        has_message = (
+        return bool(
             document.get("choices") or document.get("candidates") or document.keys() & {"output", "content"}
         )
-        return not has_message
-    return False
+    except (ValueError, AttributeError):
+        return False
+    except RecursionError:  # only what a model wrote nests that deep
+        return True
 
 
 def _error_in(body: bytes, status: int) -> Any:
-    with suppress(ValueError, AttributeError, IndexError, KeyError, TypeError):
+    with suppress(ValueError, RecursionError, AttributeError, IndexError, KeyError, TypeError):
         document = json.loads(body)
         if error := document.get("error") or (status >= 300 and document.get("message")):
             return error

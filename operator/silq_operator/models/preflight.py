@@ -12,7 +12,7 @@ from silq_operator.models import failures
 from silq_operator.models.connection import Connection, ModelUnusableError, describe, for_the_record
 from silq_operator.models.conversation import stored
 from silq_operator.models.failures import Failure
-from silq_operator.models.request_check import RequestCheck, told_by
+from silq_operator.models.request_check import RequestCheck, input_of
 from silq_operator.models.tap import Exchange
 from silq_operator.study.assignment import Assignment
 
@@ -40,7 +40,7 @@ async def obstacle(
         first = built.exchange
     else:
         return unbuilt if isinstance(unbuilt, Failure) else None
-    told = [each for message in opening if (each := told_by(stored(message)))]
+    told = [each for message in opening if (each := input_of(stored(message)))]
     for finding in RequestCheck(assignment).findings(first.request, first.path, told):
         if finding.fatal:
             raise ModelUnusableError(f"{assignment.model} cannot be called as planned: {finding.message}")
@@ -55,6 +55,7 @@ def _hold_back(exchange: Exchange) -> None:
 async def _list_models(first: Exchange) -> Failure | None:
     """This is free. Most refusals say nothing, since proxies and restricted keys refuse the list."""
     headers = {name: value for name, value in first.headers.items() if not name.startswith("content-")}
+    # Bedrock lists its models elsewhere, so there this only shows that the host answers.
     url = _GENERATION_PATH.sub("/models", first.url)
     try:
         # Loading the certificates takes longer than all the rest.

@@ -1,7 +1,6 @@
 """The model providers that an arm may name, and the Python package that each needs.
 
-To add one that Inspect has, list it here and in docs/providers.md. If it does not speak a protocol of
-`request_formats.py`, add a reader there too.
+docs/providers.md lists the steps for adding one.
 """
 
 from importlib.util import find_spec
@@ -35,7 +34,7 @@ SDKS: dict[str, Sdk | None] = {
     "transformer_lens": Sdk("transformer_lens", "transformer-lens"),
 }
 TESTED = ("openai", "openai-api", "openrouter", "anthropic", "google", "bedrock")
-"""Another provider's requests may take a form that is merely unknown here, which must not void a session."""
+"""Only with these does a request that differs from the plan void a session. We may misread another's."""
 
 
 def provider_of(model: str) -> str:

@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from silq_operator.evidence.logbook import FailureKind
+from silq_operator.evidence.logbook import WITHHELD, FailureKind
 from silq_operator.models.failures import Failure
 from silq_operator.study.model_wait import WaitReason
 
@@ -22,6 +22,8 @@ Surrender = Literal["retries_spent", "refused"]
 
 OUTAGE_PATIENCE_SECONDS = 300
 """How long an error that looks like an outage is taken at its word. Most pass by themselves."""
+INTERNAL_ERROR_PATIENCE_SECONDS = 20
+"""The same for status 500, which some servers give to a conversation that they cannot parse."""
 LONGEST_PAUSE_SECONDS = 30
 _LOOKS_LIKE_OUTAGE = ("unavailable", "rate_limited", "key", "credit")
 _AMBIGUOUS = ("rejected", "rate_limited", "too_long")
@@ -33,13 +35,14 @@ _DIAGNOSIS: tuple[Remedy, ...] = (
     # The older turns go first: dropping the newest would also cure an overflow, but only for one turn.
     *("drop_older", "drop_newest_1", "drop_newest_2", "drop_newest_4", "drop_all"),
 )
+# A filter's false alarms often pass, and the model should lose as little as will do.
+_PERSISTENCE: tuple[Remedy, ...] = (
+    *("same", "same", "drop_newest_1", "same", "drop_newest_2", "same", "drop_newest_4", "same"),
+    *("drop_older", "same", "same", "same", "drop_all"),
+)
 _REMEDIES: dict[FailureKind, tuple[Remedy, ...]] = {
     "too_long": ("drop_older", "drop_newest_1", "control", "drop_all"),
-    # A filter's false alarms often pass, and the model should lose as little as will do.
-    "filtered": (
-        *("same", "same", "drop_newest_1", "same", "drop_newest_2", "same", "drop_newest_4", "same"),
-        *("drop_older", "same", "same", "same", "drop_all"),
-    ),
+    **dict.fromkeys(WITHHELD, _PERSISTENCE),
 }
 REASONS: dict[FailureKind, WaitReason] = {
     "unavailable": "ProviderUnavailable",
@@ -47,8 +50,9 @@ REASONS: dict[FailureKind, WaitReason] = {
     "key": "KeyRefused",
     "credit": "CreditExhausted",
     "filtered": "ContentFiltered",
+    "unusable": "ReplyUnusable",
     "rejected": "RequestRefused",
-    "too_long": "RequestRefused",
+    "too_long": "ContextTooLong",
 }
 
 
@@ -85,15 +89,15 @@ class Recovery:
 
     def after_failure(self, failure: Failure, now: float) -> Step | Surrender:
         self._kind, self._failures = failure.kind, self._failures + 1
-        if self._remedy == "control" and failure.kind != "filtered":
+        if self._remedy == "control" and failure.kind not in WITHHELD:
             surrender, hurry = self._after_failed_control(), False
         elif failure.kind in _LOOKS_LIKE_OUTAGE:
-            surrender, hurry = self._after_outage(now), False
+            surrender, hurry = self._after_outage(failure, now), False
         else:
             surrender = self._after_refusal(now)
             # Only a filter, or a provider that has refused every form, may change its mind with time.
             drops = self._remedy.startswith("drop") or failure.kind == "too_long"
-            hurry = drops and failure.kind != "filtered" and not self._dropped_all
+            hurry = drops and failure.kind not in WITHHELD and not self._dropped_all
         pause = 0.0 if hurry else pause_after(self._failures)
         return surrender or Step(self._remedy, max(pause, failure.retry_after or 0.0))
 
@@ -108,15 +112,16 @@ class Recovery:
         self._tried.clear()
         return self._count_retry()
 
-    def _after_outage(self, now: float) -> Surrender | None:
+    def _after_outage(self, failure: Failure, now: float) -> Surrender | None:
+        patience = INTERNAL_ERROR_PATIENCE_SECONDS if failure.status == 500 else OUTAGE_PATIENCE_SECONDS
         self._outage_since = now if self._outage_since is None else self._outage_since
-        if now - self._outage_since >= OUTAGE_PATIENCE_SECONDS:
+        if now - self._outage_since >= patience:
             self._advance()
         return self._count_retry()
 
     def _after_refusal(self, now: float) -> Surrender | None:
         self._outage_since = None
-        if self._kind == "filtered" or self._control_answered:
+        if self._kind in WITHHELD or self._control_answered:
             self._refused_for += 0.0 if self._refused_at is None else now - self._refused_at
             self._refused_at = now
             self._dropped_all |= self._remedy == "drop_all"
@@ -124,7 +129,7 @@ class Recovery:
         return "refused" if self._dropped_all and self._refused_for >= self._refusal_seconds else None
 
     def _count_retry(self) -> Surrender | None:
-        """What the conversation causes is not counted, or an agent could void its game with it."""
+        """A refusal of the conversation is not counted, or an agent could void its game with one."""
         self._retries, self._refused_at = self._retries + 1, None
         spent = self._most_retries is not None and self._retries > self._most_retries
         return "retries_spent" if spent else None

@@ -1,15 +1,15 @@
-"""Holds a request against the plan and the conversation.
+"""Compares a request with the plan and the conversation.
 
 The runner asks before it sends each request, so nothing is paid for that could not be counted. The audit asks
 again, of the evidence.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from silq_operator.evidence.transcript import text_of
 from silq_operator.models.providers import TESTED, provider_of
-from silq_operator.models.request_formats import Json, MessageReader, SentSettings, Told, read_settings
+from silq_operator.models.request_formats import Json, MessageReader, ModelInput, SentSettings, read_settings
 from silq_operator.study.admission import Finding, fatal, for_review
 from silq_operator.study.assignment import Assignment
 
@@ -24,19 +24,23 @@ EFFORT_BUDGETS = {
 """What Inspect sends for each effort to a model that takes only a thinking budget. Gemini Flash has a cap."""
 
 
-def told_by(message: dict[str, Any]) -> Told | None:
+def input_of(message: dict[str, Any]) -> ModelInput | None:
     """What a request should carry of a logged message. None for one of the model's own."""
     role = message.get("role")
-    return None if role == "assistant" else Told(role == "tool", text_of(message))
+    return None if role == "assistant" else ModelInput(role == "tool", text_of(message))
 
 
 class RequestCheck:
     """For the requests of one session, in order."""
 
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, understood: Collection[str] = TESTED) -> None:
+        """A difference voids the session only with an `understood` provider. Otherwise it is for review."""
         self._assignment, self._reader = assignment, MessageReader()
+        self._understood = provider_of(assignment.model) in understood
 
-    def findings(self, request: Json, path: str, conversation: Sequence[Told] | None) -> Iterator[Finding]:
+    def findings(
+        self, request: Json, path: str, conversation: Sequence[ModelInput] | None
+    ) -> Iterator[Finding]:
         """With no conversation, as for an SDK's own follow-up request, only the settings are checked."""
         sent = read_settings(request, path)
         yield from self._of_model_and_tools(sent)
@@ -75,7 +79,7 @@ class RequestCheck:
                     f"{name} is {planned[name]} in the plan, but {value!s:.20} in the request"
                 )
 
-    def _of_messages(self, sent: Sequence[Told], logged: Sequence[Told]) -> Iterator[Finding]:
+    def _of_messages(self, sent: Sequence[ModelInput], logged: Sequence[ModelInput]) -> Iterator[Finding]:
         if sent == logged:
             return
         (results, between), (logged_results, logged_between) = _split(sent), _split(logged)
@@ -88,11 +92,14 @@ class RequestCheck:
             yield for_review("RequestUnverified", "a command's result was changed on its way to the model")
 
     def _mismatch(self, message: str) -> Finding:
-        known = provider_of(self._assignment.model) in TESTED
-        return fatal("RequestMismatch", message) if known else for_review("RequestUnverified", message)
+        return (
+            fatal("RequestMismatch", message)
+            if self._understood
+            else for_review("RequestUnverified", message)
+        )
 
 
-def _split(messages: Sequence[Told]) -> tuple[list[str], dict[int, list[str]]]:
+def _split(messages: Sequence[ModelInput]) -> tuple[list[str], dict[int, list[str]]]:
     """The results, and the words said after each number of them. Some protocols merge adjacent messages."""
     results: list[str] = []
     between: dict[int, list[str]] = {}

@@ -19,7 +19,7 @@ _NESTED_SETTINGS = ("extra_body", "generationConfig", "inferenceConfig", "additi
 _MESSAGE_FIELDS = ("input", "messages", "contents")
 
 
-class Told(NamedTuple):
+class ModelInput(NamedTuple):
     """Text in a request that is not the model's own."""
 
     is_result: bool
@@ -88,9 +88,9 @@ class MessageReader:
 
     def __init__(self) -> None:
         self._items: list[Any] = []
-        self._told: list[list[Told]] = []
+        self._told: list[list[ModelInput]] = []
 
-    def read(self, request: Json) -> list[Told]:
+    def read(self, request: Json) -> list[ModelInput]:
         items: list[Any] = next(
             (request[name] for name in _MESSAGE_FIELDS if isinstance(request.get(name), list)), []
         )
@@ -102,31 +102,33 @@ class MessageReader:
         self._items = items
         self._told[shared:] = [list(_told_in(item)) for item in items[shared:]]
         system = parts(_first(request, "system", "instructions", "systemInstruction.parts"))
-        opening = [Told(False, str(part["text"])) for part in system if "text" in part]
+        opening = [ModelInput(False, str(part["text"])) for part in system if "text" in part]
         return opening + [each for told in self._told for each in told]
 
 
-def _told_in(item: Any) -> Iterator[Told]:
+def _told_in(item: Any) -> Iterator[ModelInput]:
     if not isinstance(item, dict):
         return
     if item.get("type") == "function_call_output":
-        yield Told(True, text_of({"content": item.get("output")}))
+        yield ModelInput(True, text_of({"content": item.get("output")}))
     elif item.get("role") == "tool":
-        yield Told(True, text_of(item))
+        yield ModelInput(True, text_of(item))
     elif item.get("role") not in (None, "assistant", "model"):
         for part in parts(item.get("content", item.get("parts"))):
             if part.get("type") == "tool_result":
-                yield Told(True, text_of(part))
+                yield ModelInput(True, text_of(part))
             elif "toolResult" in part:
                 # For Converse, Inspect puts a notice that follows a result inside it.
                 blocks = parts(_first(part, "toolResult.content"))
-                yield from (Told(index == 0, str(each.get("text"))) for index, each in enumerate(blocks))
+                yield from (
+                    ModelInput(index == 0, str(each.get("text"))) for index, each in enumerate(blocks)
+                )
             elif "functionResponse" in part:
-                yield Told(
+                yield ModelInput(
                     True, str(_first(_table(part, "functionResponse"), "response.output", "response.error"))
                 )
             elif "cachePoint" not in part:
-                yield Told(False, str(part.get("text", part)))
+                yield ModelInput(False, str(part.get("text", part)))
 
 
 def _functions(tool: Json) -> list[Json]:

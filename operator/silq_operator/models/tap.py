@@ -23,11 +23,16 @@ class Exchange:
     status: int | None = None
     response_headers: Mapping[str, str] = field(default_factory=dict)
     response: bytes = b""
-    """Empty for a stream, which only the SDK reads."""
+    streamed: bool = False
+    """Only the SDK reads a stream, so `response` is then empty."""
 
     @property
     def path(self) -> str:
         return urlsplit(self.url).path
+
+
+class ErrorResponseError(Exception):
+    """Keeps an error's body from the SDK and from Inspect, which would log any key that it quotes."""
 
 
 class Tap:
@@ -48,7 +53,7 @@ class Tap:
                 kind = response.headers.get("content-type", "")
                 streams = response.is_success and ("event-stream" in kind or "eventstream" in kind)
                 self._received(
-                    response.status_code, response.headers, b"" if streams else await response.aread()
+                    response.status_code, response.headers, None if streams else await response.aread()
                 )
 
         client.event_hooks["request"].append(on_request)
@@ -60,7 +65,7 @@ class Tap:
 
         def on_response(response_dict: Any, **_: Any) -> None:
             if response_dict:
-                body = response_dict["body"] if isinstance(response_dict["body"], bytes) else b""
+                body = response_dict["body"] if isinstance(response_dict["body"], bytes) else None
                 self._received(response_dict["status_code"], response_dict["headers"], body)
 
         session.register("before-send.bedrock-runtime", on_request)
@@ -74,6 +79,9 @@ class Tap:
         self.before_sending(exchange)
         self.exchanges.append(exchange)
 
-    def _received(self, status: int, headers: Mapping[str, str], body: bytes) -> None:
+    def _received(self, status: int, headers: Mapping[str, str], body: bytes | None) -> None:
         exchange = self.exchanges[-1]
-        exchange.status, exchange.response_headers, exchange.response = status, headers, body
+        exchange.status, exchange.response_headers, exchange.response = status, headers, body or b""
+        exchange.streamed = body is None
+        if status >= 400:
+            raise ErrorResponseError(f"HTTP {status}; the logbook has the provider's words")

@@ -20,7 +20,7 @@ from silq_operator.study.assignment import Assignment
 ENDING_POLL_SECONDS = 1
 
 
-class Lease:
+class SessionAttempt:
     def __init__(
         self, assignment: Assignment, connection: Connection, game: GameClient, conversation: Conversation
     ) -> None:
@@ -37,13 +37,13 @@ class Lease:
         caller = ModelCaller(assignment, connection, conversation, self._over)
         self._player = BashPlayer(assignment, conversation, caller, environment, game.snapshot)
 
-    async def hold(self, lease: str) -> None:
+    async def run(self, lease: str) -> None:
         """Returns once the session has ended. At its deadline, raises Inspect's LimitExceededError."""
         with keeping_time(self._freezes):
-            await self._hold(lease)
+            await self._run(lease)
             self._freezes.report()
 
-    async def _hold(self, lease: str) -> None:
+    async def _run(self, lease: str) -> None:
         conversation, allowed = self._conversation, self._assignment.limits.resumes
         snapshot = await self._game.snapshot()
         if not snapshot.ending:

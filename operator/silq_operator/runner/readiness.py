@@ -13,6 +13,7 @@ from silq_operator.evidence import logbook
 from silq_operator.evidence.files import Evidence
 from silq_operator.models import calls, preflight, recovery
 from silq_operator.models.connection import Connection, ModelUnusableError, open_model
+from silq_operator.models.failures import Failure
 from silq_operator.players import bash
 from silq_operator.runner.game import RefusedError
 from silq_operator.runner.task import assigned_game
@@ -53,15 +54,18 @@ async def _await_model(assignment: Assignment, evidence: Evidence, environment: 
                 why = "refuses the API key" if failure.kind == "key" else "does not answer"
                 raise ModelUnusableError(f"the provider of {assignment.model} {why} ({failure.message})")
             print(f"{failure.message}; the clock has not started", file=sys.stderr)
-            reason, none = recovery.REASONS[failure.kind], logbook.Tries(made=0, failed=0)
-            failed = logbook.ModelFailed(
-                failure=failure.kind, reason=reason, message=failure.message, tries=none
-            )
-            logbook.append(evidence.logbook, failed)
+            if waits:
+                _tell_status(evidence, failure)
             await calls.pause(recovery.pause_after(checks), anyio.Event())
             if (await _snapshot()).ending:
                 return
             await connection.refresh_credentials()
+
+
+def _tell_status(evidence: Evidence, failure: Failure) -> None:
+    reason, none = recovery.REASONS[failure.kind], logbook.Tries(made=0, failed=0)
+    failed = logbook.ModelFailed(failure=failure.kind, reason=reason, message=failure.message, tries=none)
+    logbook.append(evidence.logbook, failed)
 
 
 async def _snapshot() -> Snapshot:

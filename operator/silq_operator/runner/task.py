@@ -16,7 +16,7 @@ from silq_operator.models.connection import Connection
 from silq_operator.models.conversation import Conversation
 from silq_operator.runner import scorers
 from silq_operator.runner.game import GameClient
-from silq_operator.runner.lease import Lease
+from silq_operator.runner.lease import SessionAttempt
 from silq_operator.study import prompt
 from silq_operator.study.assignment import Assignment
 
@@ -50,7 +50,7 @@ def play(evidence: str) -> Solver:
         async with aclosing(assigned_game()) as game:
             try:
                 connection = Connection(assigned(), get_model())
-                await Lease(assigned(), connection, game, conversation).hold(os.environ["SILQ_LEASE"])
+                await SessionAttempt(assigned(), connection, game, conversation).run(os.environ["SILQ_LEASE"])
             except LimitExceededError as error:
                 conversation.record(Limited(limit=error.type))
                 expiry = error

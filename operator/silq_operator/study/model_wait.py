@@ -10,8 +10,10 @@ WaitReason = Literal[
     "KeyRefused",
     "CreditExhausted",
     "AccountRefused",
+    "ContextTooLong",
     "RequestRefused",
     "ContentFiltered",
+    "ReplyUnusable",
 ]
 
 

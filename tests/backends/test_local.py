@@ -59,6 +59,16 @@ def test_a_model_that_no_installed_provider_serves_is_refused_before_anything_is
     assert not study.output.exists()
 
 
+def test_a_session_that_is_moved_back_counts_again(study, tmp_path):
+    study.apply(**BASELINE)
+    study.settle()
+    study.delete(FIRST)
+    study.go_on()
+    assert study.settle()[0] == 1
+    (tmp_path / "moved").rename(study.output / "sessions" / FIRST)
+    assert study.status()[FIRST]["ADMISSION"] == "Admitted"
+
+
 def test_a_run_that_was_renamed_goes_on(study, tmp_path):
     study.apply(**BASELINE, suspend=True)
     study.settle()

@@ -30,10 +30,13 @@ def test_a_baseline_needs_no_bubblewrap_and_is_admitted_until_a_key_is_changed(r
 
     assert (run.finish()[0], run.sessions) == (0, [session])
     journal = run.output / "sessions" / session["name"] / "state/journal.jsonl"
+    honest = journal.read_bytes()
     edit(journal, lambda records: last(records, "key").update(key="\0"))
     status, printed = run.finish()
     assert (status, verdicts(run)) == (1, [("Unadmitted", "JournalInvalid")])
     assert "breaks the hash chain" in printed
+    journal.write_bytes(honest)
+    assert (run.finish()[0], run.sessions) == (0, [session])
 
 
 def test_a_models_shell_sees_its_game_and_nothing_else_of_the_run(run, provider, bubblewrap):

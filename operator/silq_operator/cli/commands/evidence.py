@@ -1,13 +1,11 @@
 """`silqctl evidence`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from silq_game.errors import SilqError
-from silq_operator.api.reasons import EVIDENCE_CHANGED
 from silq_operator.cli.options import EngineOption, FinalOption, NamespaceOption, StudyArgument
 from silq_operator.cli.output import say
 
@@ -32,6 +30,8 @@ def evidence(
     namespace: NamespaceOption = None,
 ) -> None:
     """Check a session's hashes, and show its findings; verify or export it."""
+    import shlex
+
     from silq_operator.backends import export as exporting
     from silq_operator.backends.opening import open_study
     from silq_operator.cli import evidence_text as text
@@ -75,6 +75,8 @@ def evidence(
 
 def _chosen(state: "StudyState", name: str | None) -> list[str]:
     """The named session, or else all that have ended. Evidence that differs from its audit is refused."""
+    from silq_operator.api.reasons import EVIDENCE_CHANGED
+
     sessions = [state.session(name)] if name else state.sessions
     for each in sessions:
         if each.admission.reason(EVIDENCE_CHANGED):

@@ -123,6 +123,7 @@ def test_a_missing_key_is_named_halts_launches_and_costs_no_session(run, provide
     status, printed = run.finish(OPENAI_API_KEY="")
     assert (status, verdicts(run)) == (1, [("Pending", "WorkerFailed"), ("Pending", "EarlierFailure")])
     assert "OPENAI_API_KEY" in printed
+    assert "test: Held. Sessions finished: 0/2" in printed
     run.describe(MODEL, bundles=2, parallelism=2)
     supervisor = run.start()
     for _ in range(2):

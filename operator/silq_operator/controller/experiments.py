@@ -87,7 +87,7 @@ async def _run(context: Context, experiment: Experiment) -> tuple[ExperimentStat
     state = from_resources.state_of(with_verified_proofs(context, experiment), present.values())
     status = status.model_copy(update={"revealed": sorted(state.revealed)})
     requested = experiment.to_replace | {name for name, each in present.items() if each.replacement_requested}
-    for each in state.latest:
+    for each in state.unreplaced:
         # `silqctl replace` tells the user why a request is refused.
         if each.name in requested and not replacement.refusal(state, each):
             granted = replacement.grant(state, each.name)

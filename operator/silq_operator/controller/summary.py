@@ -43,7 +43,7 @@ def summarise(
 
 
 def _all_admitted(state: StudyState) -> Fact:
-    counted = [each for each in state.latest if each.report.phase != "Skipped"]
+    counted = [each for each in state.unreplaced if each.report.phase != "Skipped"]
     for each in counted:
         if each.admission.state == "Unadmitted":
             return False, "SessionUnadmitted", f"{each.name}: {each.admission.reasons[0].message}"

@@ -26,9 +26,9 @@ class Archive:
     def keep(self, key: str, report: Report) -> None:
         """A session that has ended stays as it was if it is later deleted, or no longer says how it ended."""
         before = self.reports.get(key)
-        ended = {each.name: each for each in (before.sessions if before else []) if each.has_ended}
+        ended = {each.name: each for each in (before.sessions if before else []) if each.is_settled}
         sessions = [
-            each if each.has_ended and not each.deleted else ended.get(each.name, each)
+            each if each.is_settled and not each.deleted else ended.get(each.name, each)
             for each in report.sessions
         ]
         report = publishable(report.model_copy(update={"sessions": sessions}))

@@ -1,1 +1,1 @@
-"""The rules of a study, shared by the cluster and local runs. No I/O; the clock is an argument."""
+"""A study's state, rules and results, for both backends. Nothing here does I/O or reads the clock."""

@@ -20,7 +20,7 @@ class Disclosure(NamedTuple):
 def ended_bundles(report: Report) -> set[int]:
     """The bundles whose latest attempt has ended in every arm."""
     latest = {(each.arm, each.bundle): each for each in report.sessions}.values()
-    return {each.bundle for each in latest} - {each.bundle for each in latest if not each.has_ended}
+    return {each.bundle for each in latest} - {each.bundle for each in latest if not each.is_settled}
 
 
 def replayable_bundles(state: StudyState) -> set[int]:
@@ -31,7 +31,7 @@ def replayable_bundles(state: StudyState) -> set[int]:
 def reveal(state: StudyState, bundles: Set[int], final: bool) -> Disclosure:
     """Raises if they may not be shown. `final` is the user's word that no voided session will be replaced."""
     for each in state.sessions:
-        if each.report.bundle in bundles and not each.report.has_ended:
+        if each.report.bundle in bundles and not each.report.is_settled:
             raise SilqError(
                 f"this would reveal the seeds of bundle {each.report.bundle}, and {each.name} has yet to end"
             )

@@ -60,7 +60,7 @@ def _unacknowledged(state: StudyState, failures: bool) -> list[Notice]:
             reason=reasons.SESSION_FAILED,
             message=f"{each.name} is unadmitted: {each.admission.reasons[0].code}",
         )
-        for each in state.latest
+        for each in state.unreplaced
         if failures and each.launch_id and each.admission.state == "Unadmitted"
     ]
     return [each for each in (*state.notices, *failed) if each.id not in state.acknowledged]

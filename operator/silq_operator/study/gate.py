@@ -27,7 +27,7 @@ class GateDecision:
 def derive(state: StudyState, arm: Arm) -> GateRecord:
     assert arm.after
     counted = []
-    for each in state.latest:
+    for each in state.unreplaced:
         if each.assignment.arm != arm.after.arm:
             continue
         if each.admission.state != "Admitted" or not (evidence := each.report.evidence_sha256):

@@ -24,7 +24,7 @@ def grant(state: StudyState, name: str) -> Replacement:
 
 
 def replaceable(state: StudyState) -> list[SessionState]:
-    return [each for each in state.latest if not refusal(state, each)]
+    return [each for each in state.unreplaced if not refusal(state, each)]
 
 
 def refusal(state: StudyState, voided: SessionState) -> str | None:

@@ -65,8 +65,8 @@ class SessionReport(Model):
         return self.admission.reason(reasons.SESSION_DELETED) is not None
 
     @property
-    def has_ended(self) -> bool:
-        """A failed session whose admission is still pending has not ended, because it may be resumed."""
+    def is_settled(self) -> bool:
+        """Whether it will never play again: it has a verdict, is void, or is skipped."""
         return self.admission.state != "Pending" or self.phase == "Skipped"
 
     def with_spend(self, spend: Spend | None) -> "SessionReport":

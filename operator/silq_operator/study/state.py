@@ -46,6 +46,7 @@ class Hold:
     reason: str
     message: str
     phase: SessionPhase = "Queued"
+    """The held session's phase. A hold that will never lift needs `Skipped`, or the study never completes."""
 
 
 NOT_LAUNCHED = Hold("NotLaunched", "it has yet to launch")
@@ -79,7 +80,13 @@ class SessionState:
 
     @property
     def finished(self) -> bool:
+        """Whether it has no process and takes no slot. It may still be `resumable`."""
         return self.report.phase in FINISHED
+
+    @property
+    def resumable(self) -> bool:
+        """Whether it failed in a way that voids nothing, as when a local worker dies."""
+        return self.report.phase == "Failed" and not self.report.is_settled
 
     @property
     def running(self) -> bool:
@@ -109,7 +116,7 @@ class StudyState:
     """The bundles whose seeds or games have been given out."""
     acknowledged: Set[str] = frozenset()
     notices: Sequence[Notice] = ()
-    """Those that only the backend can know of. `dispatch.unacknowledged` adds the failed sessions."""
+    """Those that only the backend can know of. `dispatch` adds the failed sessions."""
     recorded_spend: Spend | None = None
     """The total that was last recorded, which still counts if a session's own figure is lost."""
     closed: bool = False
@@ -140,14 +147,15 @@ class StudyState:
         return Readiness(plan_sha256=self.plan_sha256)
 
     @property
-    def latest(self) -> list[SessionState]:
-        """The sessions that have not been replaced."""
+    def unreplaced(self) -> list[SessionState]:
+        """The last attempt at each arm and bundle."""
         return list({(each.report.arm, each.report.bundle): each for each in self.sessions}.values())
 
     @property
     def ended(self) -> int:
-        """How many sessions have finished or are skipped."""
-        return sum(each.finished or each.report.phase == "Skipped" for each in self.sessions)
+        """How many sessions have finished for good, or are skipped."""
+        over = (each for each in self.sessions if each.finished or each.report.phase == "Skipped")
+        return sum(not each.resumable for each in over)
 
     @property
     def phase(self) -> Literal["Held", "Running", "Completed"]:
@@ -159,7 +167,7 @@ class StudyState:
     def has_failures(self) -> bool:
         """Whether a session is unadmitted or has failed, and has not been replaced."""
         return any(
-            each.admission.state == "Unadmitted" or each.report.phase == "Failed" for each in self.latest
+            each.admission.state == "Unadmitted" or each.report.phase == "Failed" for each in self.unreplaced
         )
 
     @property

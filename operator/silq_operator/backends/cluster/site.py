@@ -29,7 +29,7 @@ class _Reading:
     followed: Followed
 
     def is_current(self, experiment: Experiment) -> bool:
-        settled = all(each.has_ended for each in self.followed.report.sessions)
+        settled = all(each.is_settled for each in self.followed.report.sessions)
         fresh = time.monotonic() - self.at < _FRESH_SECONDS
         return self.version == experiment.metadata.resource_version and (settled or fresh)
 

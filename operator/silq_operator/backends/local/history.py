@@ -82,7 +82,7 @@ def _from_report(files: StudyFiles) -> RunHistory:
     if path.exists() and (files.root / "seeds.json").exists():
         for each in load_record(Report, path).sessions:
             if each.phase not in UNLAUNCHED:
-                was = each.admission.state if each.has_ended else each.phase
+                was = each.admission.state if each.is_settled else each.phase
                 last = DeletedSession(name=each.name, was=was, progress=each.progress, spend=each.spend)
                 launches[each.name] = LaunchRecord(evidence_sha256=each.evidence_sha256, last=last)
     return RunHistory(location=Location.of(files), launches=launches)

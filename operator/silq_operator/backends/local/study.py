@@ -69,7 +69,7 @@ class LocalStudy(Study):
             notices=list(filter(None, [past.copy_notice(directory)])),
             closed=directory.is_export,
         )
-        failed = any(each.finished and not each.report.has_ended for each in sessions) and not state.closed
+        failed = any(each.resumable for each in sessions) and not state.closed
         halt = _STOPPED if directory.stop_request.exists() else _AFTER_FAILURE if failed else None
         unplayable = {
             arm.name: Hold("EnvironmentChanged", why)
@@ -124,7 +124,7 @@ class LocalStudy(Study):
         with self.directory.locked():
             self.directory.stop_request.touch()
             sessions = self.read(games=False).sessions
-            unended = [each.name for each in sessions if each.launch_id and not each.report.has_ended]
+            unended = [each.name for each in sessions if each.launch_id and not each.report.is_settled]
             for name in unended:
                 self.directory.session(name).stop_request.touch()
         Supervisor(self, None).supervise(lambda sessions: None)

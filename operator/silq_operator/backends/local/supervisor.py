@@ -108,8 +108,7 @@ class Supervisor:
     def _needs_worker(self, session: SessionState) -> bool:
         directory = self._directory.session(session.name)
         return (
-            session.finished
-            and not session.report.has_ended
+            session.resumable
             and directory.launch_file.exists()
             and not directory.failure.exists()
             and self._starts[session.name] < MAX_WORKER_STARTS

@@ -95,7 +95,7 @@ def test_an_experiment_deleted_in_play_leaves_its_evidence_and_is_not_paid_for_a
     kubectl("delete", "experiment/game", "secret/game")
     kubectl.assert_only_evidence_is_left()
     left = kubectl.silqctl("evidence", "game", "--export", tmp_path / "export")
-    assert re.findall(r"reason +(\w+)", left) == ["ExperimentDeleted", "SessionDeleted"]
+    assert re.findall(r"reason +(\w+)", left) == ["SessionDeleted", "ExperimentDeleted"]
     assert ">=$0.36" in left
 
     game.apply(START, RETIRE)

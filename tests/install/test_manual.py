@@ -20,7 +20,8 @@ RUN_HERE = {
     "docs/local.md": ["pip install", "silqctl run"],
     "docs/plans.md": ["silqctl plan"],
     "docs/results.md": ["--web"],
-    "docs/runner.md": ["silq_operator.runner", "shell_server"],
+    "docs/runner.md": ["silq_operator.runner"],
+    "docs/shell.md": ["shell_server"],
     "docs/study.md": ["runs/study", "silqctl review DIR"],
     "docs/tutorial.md": ["engine add", "first"],
 }
@@ -104,8 +105,8 @@ def test_the_guides_first_game_reaches_the_dungeon_and_the_manual_is_at_hand(des
 
 def test_the_runner_and_the_shell_server_take_the_options_shown(desk):
     """tests/runner/rig.py starts both with their settings."""
-    for words in RUN_HERE["docs/runner.md"]:
-        (command,) = commands("docs/runner.md", words)
+    for page in ("docs/runner.md", "docs/shell.md"):
+        (command,) = commands(page, *RUN_HERE[page])
         usage = desk.run(f"{command.partition(' --')[0]} --help")
         assert set(re.findall(r"--\w+", command)) <= set(re.findall(r"--\w+", usage))
 

@@ -106,6 +106,26 @@ def test_ctrl_c_says_what_is_spending_and_stop_ends_it(run, provider, bubblewrap
     assert (run.processes(WORKER), len(provider.received)) == ([], 1)
 
 
+def test_a_session_whose_evidence_is_taken_away_in_mid_play_waits_for_it(run, provider, bubblewrap, tmp_path):
+    run.describe(MODEL)
+    supervisor = run.start()
+    provider.next().run("silq start")
+    provider.next()
+    for process in [supervisor, *run.processes(WORKER)]:
+        process.kill()
+    until(lambda: not run.processes(RUNNER) + run.processes(GAME))
+    session = run.output / "sessions/test-arm-1"
+    for part in ("state", "logs"):
+        (session / part).rename(tmp_path / part)
+    assert (run.finish()[0], verdicts(run), len(provider.received)) == (1, [("Pending", "WorkerFailed")], 2)
+
+    for part in ("state", "logs"):
+        (tmp_path / part).rename(session / part)
+    supervisor = run.start()
+    provider.next().run("silq finish")
+    assert (supervisor.wait(), verdicts(run)) == (0, [("Admitted", "ReviewWaived")])
+
+
 def test_a_session_stopped_while_its_worker_is_dead_never_calls_the_model_again(run, provider, bubblewrap):
     run.describe(MODEL)
     supervisor = run.start()

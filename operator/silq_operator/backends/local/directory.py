@@ -38,6 +38,8 @@ class SessionLaunch(Model):
     token: str = Field(default_factory=secrets.token_hex)
     protected_token: str = Field(default_factory=secrets.token_hex)
     shell_token: str = Field(default_factory=secrets.token_hex)
+    has_journal: bool = False
+    """Set once the game has begun one, so that deleting the evidence cannot earn a second try."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,9 @@ class SessionDirectory(SessionFiles):
 
     def launch(self) -> SessionLaunch:
         return load_record(SessionLaunch, self.launch_file)
+
+    def save_launch(self, launch: SessionLaunch) -> None:
+        write_atomically(self.launch_file, launch.model_dump_json().encode(), 0o600)
 
     def claim(self) -> IO[bytes] | None:
         """Takes the lock that a worker holds for as long as it lives. Returns None if it is taken."""
@@ -151,7 +156,7 @@ class RunDirectory(StudyFiles):
         launch = SessionLaunch(assignment=assignment, seed=bundles[assignment.bundle - 1])
         self.sessions.mkdir(mode=0o700, exist_ok=True)
         session.root.mkdir(exist_ok=True)
-        write_atomically(session.launch_file, launch.model_dump_json().encode(), 0o600)
+        session.save_launch(launch)
         sync_directory(self.sessions)
 
     def _freeze(self, experiment: str, plan: Plan) -> Registration:

@@ -20,11 +20,13 @@ from silq_game.durable import write_atomically
 from silq_game.engine.registry import manual_text
 from silq_game.errors import SilqError
 from silq_game.http.protected_client import ProtectedClient
+from silq_game.session.store import JOURNAL
 from silq_operator.backends.local.children import Child
 from silq_operator.backends.local.confinement import AgentShell
 from silq_operator.backends.local.directory import SessionDirectory
 
 STOP_POLL_SECONDS = 0.1
+JOURNAL_POLL_SECONDS = 0.01
 _RUNTIME_PREFIX = "silq-worker-"
 _MAX_RUNTIME_PARENT_BYTES = 64
 """Linux allows a socket's path 107 bytes, and the worker needs the rest."""
@@ -49,6 +51,9 @@ class Worker:
         ).run_to_success()
 
     async def _play(self) -> None:
+        journal = self._session.state / JOURNAL
+        if self._launch.has_journal and not journal.exists():
+            raise SilqError(f"{journal} is gone, and a session is never played twice; put it back to go on")
         self._shared.mkdir()
         if self._engine != "drill" and (manual := manual_text(Path(self._engine))):
             (self._shared / "manual.txt").write_text(manual)
@@ -63,9 +68,15 @@ class Worker:
                 services.append(stopping := group.create_task(self._stop_on_request()))
                 if self._session.stop_request.exists():
                     await stopping
+                services.append(group.create_task(self._note_journal(journal)))
                 await self._runner().run_to_success()
                 for service in services:
                     service.cancel()
+
+    async def _note_journal(self, journal: Path) -> None:
+        while not journal.exists():
+            await asyncio.sleep(JOURNAL_POLL_SECONDS)
+        self._session.save_launch(self._launch.model_copy(update={"has_journal": True}))
 
     async def _stop_on_request(self) -> None:
         game = ProtectedClient(self._session.protected_address, self._launch.protected_token)

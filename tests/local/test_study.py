@@ -9,6 +9,7 @@ from silq_operator.cli import standalone
 from tests.evidence.test_audit import edit
 from tests.local.conftest import silqctl
 from tests.local.test_run import MODEL, verdicts
+from tests.providers.protocol import Call
 
 ARM = {"name": "a", "model": "silq/random"}
 BRIEF = {"keysPerGame": 20}
@@ -97,8 +98,10 @@ def test_a_voided_session_is_replaced_once_spend_allows(run, provider, bubblewra
     arms = [{"name": "arm", "model": MODEL, "pricing": {"input": 10_000, "output": 0}}]
     run.describe(MODEL, arms=arms, limits={"providerRetries": 0}, pauseAtUSD=1)
     supervisor = run.start()
-    provider.next().run("silq start; echo notes > notes")
-    provider.next().fail(500, "secret-model-key")
+    request = provider.next()
+    reply = request.protocol.reply(request.body, [Call("silq start; echo notes > notes")], request.bill())
+    request.send(200, reply | {"user": "secret-model-key"})  # only Inspect's log keeps this
+    provider.next().fail(500)
     assert (supervisor.wait(), verdicts(run)) == (1, [("Unadmitted", "ProviderFailed")])
     assert (run.sessions[0].get("estimatedCostUSD"), run.sessions[0]["costAtLeastUSD"]) == (None, 1)
     assert (

@@ -193,8 +193,10 @@ def test_retries_are_bounded_only_if_the_plan_says_so_and_the_providers_words_ho
     session, provider, model
 ):
     rig = session(model=model, limits={"providerRetries": 1}).start()
-    for _ in range(2):
-        provider.next().fail(500, message=f"no service for {KEY}")
+    for status in (200, 500):
+        (request := provider.next()).send(
+            status, request.protocol.error(500, "down", f"no service for {KEY}")
+        )
     report = rig.audit()
     assert (admission(rig, report), len(provider.requests)) == (("Unadmitted", ["ProviderFailed"]), 2)
     assert "no service for [" in report.verdict.findings[0].message

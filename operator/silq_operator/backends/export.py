@@ -90,7 +90,7 @@ def _audit_explains(session: SessionState) -> bool:
 
 
 def _copy_evidence(source: SessionFiles, target: SessionFiles, secrets: Mapping[str, str]) -> None:
-    """The runner writes no secret, but a provider's error may quote a key."""
+    """The runner writes no secret, but a provider's reply may quote a key."""
     import inspect_ai.log  # noqa: F401 (teaches zipfile the compression of Inspect's logs)
 
     records = [path for folder in (source.audit, source.root / "reviews") for path in folder.rglob("*")]

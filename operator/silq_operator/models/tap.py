@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from silq_operator.evidence.logbook import Json
+from silq_operator.models import failures
 
 
 @dataclass
@@ -83,5 +84,5 @@ class Tap:
         exchange = self.exchanges[-1]
         exchange.status, exchange.response_headers, exchange.response = status, headers, body or b""
         exchange.streamed = body is None
-        if status >= 400:
+        if status >= 400 or (status < 300 and failures.of_response(status, exchange.response)):
             raise ErrorResponseError(f"HTTP {status}; the logbook has the provider's words")
